@@ -1,0 +1,32 @@
+from .eta import EtaRule, EtaStrategy, Step
+from .methods.bundle import Bundle
+from .methods.cutting_planes import Kelley, TrustRegion
+from .methods.primal_dual import PrimalDual
+from .methods.subgradient import Adam, Polyak, Subgradient, Volume
+from .plots import plot
+from .result import History, Progress, Result, Status
+from .solver import solve
+from .storage import load, load_all, save
+
+__all__ = [
+    "Adam",
+    "Bundle",
+    "EtaRule",
+    "EtaStrategy",
+    "History",
+    "Kelley",
+    "Polyak",
+    "PrimalDual",
+    "Progress",
+    "Result",
+    "Status",
+    "Step",
+    "Subgradient",
+    "TrustRegion",
+    "Volume",
+    "load",
+    "load_all",
+    "plot",
+    "save",
+    "solve",
+]

@@ -1,0 +1,127 @@
+"""The base of the active-set method, and its Cholesky factor.
+
+Each part's weights sum to 1, so one of its cuts in the base, the key, takes what the others leave.
+The other cuts in the base are its members. With D the members' slopes minus their keys', the
+factor is the upper triangular R with RᵀR = DᵀD. Its size doesn't grow with the number of parts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lr_instances.arrays import Floats, Ints
+from lr_oracles.jit import kernel, summing_kernel
+
+# A cut whose distance from the base's span is below this share of its length, squared, depends on it.
+_DEPENDENT = 1e-13
+
+
+class Base(NamedTuple):
+    """`weights` is by slot and `keys` by part. The first size[0] `members` are the factor's columns."""
+
+    weights: Floats
+    keys: Ints
+    members: Ints
+    size: Ints
+    factor: Floats
+
+
+@summing_kernel
+def solve_lower(factor: Floats, size: int, vector: Floats) -> None:
+    """Overwrite `vector` with R⁻ᵀ·vector."""
+    for i in range(size):
+        entry = vector[i] = vector[i] / factor[i, i]
+        for j in range(np.uint64(i + 1), np.uint64(size)):
+            vector[j] -= entry * factor[i, j]
+
+
+@summing_kernel
+def solve_upper(factor: Floats, size: int, vector: Floats) -> None:
+    """Overwrite `vector` with R⁻¹·vector."""
+    for i in range(size - 1, -1, -1):
+        total = 0.0
+        for j in range(np.uint64(i + 1), np.uint64(size)):
+            total += factor[i, j] * vector[j]
+        vector[i] = (vector[i] - total) / factor[i, i]
+
+
+@kernel
+def new_column(base: Base, gram: Floats, parts: Ints, slot: int, column: Floats) -> float:
+    """Set the column that a cut would add to the factor. Return its diagonal squared, 0 if it depends."""
+    _, keys, members, size, factor = base
+    key = keys[parts[slot]]
+    for i in range(size[0]):
+        member = members[i]
+        other = keys[parts[member]]
+        column[i] = (gram[slot, member] - gram[slot, other]) - (gram[key, member] - gram[key, other])
+    solve_lower(factor, size[0], column)
+    rest = (gram[slot, slot] - gram[slot, key]) - (gram[key, slot] - gram[key, key])
+    for i in range(size[0]):
+        rest -= column[i] ** 2
+    return rest if rest > _DEPENDENT * (gram[slot, slot] + gram[key, key]) and rest > 0 else 0.0
+
+
+@kernel
+def append(base: Base, slot: int, column: Floats, rest: float) -> None:
+    _, _, members, size, factor = base
+    last = size[0]
+    for i in range(last):
+        factor[i, last] = column[i]
+    factor[last, last], members[last], size[0] = np.sqrt(rest), slot, last + 1
+
+
+@kernel
+def remove(base: Base, parts: Ints, slot: int) -> bool:
+    """Take a member or a key out of the base. False if it is a key that no member can replace."""
+    _, keys, members, size, factor = base
+    part, place = parts[slot], -1
+    for i in range(size[0]):
+        if members[i] == slot:
+            place = i
+        elif keys[part] == slot and parts[members[i]] == part:
+            # The part's first member becomes its key. Taking its column from later ones keeps R triangular.
+            if place < 0:
+                place = i
+            else:
+                for row in range(place + 1):
+                    factor[row, i] -= factor[row, place]
+    if place < 0:
+        return False
+    if keys[part] == slot:
+        keys[part] = members[place]
+    size[0] -= 1
+    for i in range(place, size[0]):
+        members[i] = members[i + 1]
+    _delete_column(factor, size[0], place)
+    return True
+
+
+@summing_kernel
+def _delete_column(factor: Floats, size: int, place: int) -> None:
+    """Shift the later columns left, and rotate the rows back to a triangle of the new `size`."""
+    one = np.uint64(1)
+    for i in range(size + 1):
+        for j in range(np.uint64(max(place, i - 1)), np.uint64(size)):
+            factor[i, j] = factor[i, j + one]
+    for i in range(place, size):
+        length = np.sqrt(factor[i, i] ** 2 + factor[i + 1, i] ** 2)
+        cos, sin = factor[i, i] / length, factor[i + 1, i] / length
+        for j in range(np.uint64(i), np.uint64(size)):
+            upper, lower = factor[i, j], factor[i + 1, j]
+            factor[i, j], factor[i + 1, j] = cos * upper + sin * lower, cos * lower - sin * upper
+
+
+@kernel
+def refactor(base: Base, gram: Floats, parts: Ints) -> None:
+    """Build the factor anew. A member that now depends on the others leaves its weight to its key."""
+    weights, keys, members, size, _ = base
+    count, size[0] = size[0], 0
+    column = np.empty(count)
+    for i in range(count):
+        slot = members[i]
+        rest = new_column(base, gram, parts, slot, column)
+        if rest > 0:
+            append(base, slot, column, rest)
+        else:
+            weights[keys[parts[slot]]] += weights[slot]
+            weights[slot] = 0.0

@@ -1,0 +1,245 @@
+"""The cutting-plane model of a dual function, and its proximal step."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lr_instances.arrays import Floats, Ints
+from lr_oracles import RAY, Cuts
+from lr_oracles.jit import kernel, summing_kernel
+
+from .active_set import minimise
+from .base import Base, refactor
+from .box import Box, minimise_in_box
+from .pool import FREE, Pool, combine, empty_pool, insert, products, repacked
+
+
+class MasterError(Exception):
+    """The master problem has no answer."""
+
+
+class Trial(NamedTuple):
+    """A step d from the centre, in scaled units, and the aggregate cut φ ≤ level + error + (d/η)·step.
+
+    The cut holds throughout the box, and `error` includes the bounds' share of it.
+    """
+
+    step: Floats
+    eta: float
+    error: float
+    slope_squared: float
+
+    @property
+    def predicted(self) -> float:
+        """The rise of the model at the trial point."""
+        return self.error + self.eta * self.slope_squared
+
+
+class Model:
+    """Cuts of φ = Σ φₚ around a centre. It works on u = multipliers / scale.
+
+    It holds at most `capacity` cuts, and drops one that has had no weight for `patience` calls of `add`.
+    `level` is the model's value at the centre: φ there for an exact oracle, and never less.
+    """
+
+    def __init__(
+        self, lower: Floats, upper: Floats, scale: Floats, parts: int, capacity: int, patience: int
+    ) -> None:
+        self._lower, self._upper, self._scale, self._patience = lower, upper, scale, patience
+        self._bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
+        slots = capacity + 1
+        self._pool = empty_pool(slots, 16 * scale.size)
+        self._base = Base(
+            weights=np.zeros(slots),
+            keys=np.full(parts + 1, FREE),
+            members=np.empty(slots + 1, dtype=np.int64),
+            size=np.zeros(1, dtype=np.int64),
+            factor=np.empty((slots, slots)),
+        )
+        self._box = Box(lower.copy(), upper.copy(), np.zeros(scale.size, dtype=np.int64))
+        self._errors, self._idle = np.zeros(slots), np.zeros(slots, dtype=np.int64)
+        self._centre = np.zeros(scale.size)
+        self._used = 1
+        self.centre = self._centre
+        self.level = -np.inf
+        self.last_slope = np.zeros(scale.size)
+        # The rays' key: a zero cut, in slot 0.
+        self._pool.parts[0], self._pool.extent[0], self._pool.gram[0, 0] = parts, 1, 0.0
+        self._base.keys[parts], self._base.weights[0] = 0, 1.0
+
+    def add(self, cuts: Cuts, multipliers: Floats) -> float:
+        """Take in the cuts found at a point. Return the sum of their heights, or −∞ if a ray cuts it off.
+
+        `last_slope` becomes the scaled slope of that sum.
+        """
+        incoming = cuts.heights.size
+        if self._used + incoming > self._errors.size:
+            self._make_room(incoming)
+        if (needed := self._pool.extent[1] + cuts.slopes.size + 1) > self._pool.values.size:
+            self._pool = repacked(self._pool, needed - self._pool.extent[1])
+        height, self._used = _add(
+            self._pool,
+            self._base,
+            self._box.clamped,
+            self._idle,
+            self._patience,
+            self._scale,
+            multipliers,
+            cuts.slopes,
+            cuts.heights,
+            cuts.parts,
+            self.last_slope,
+        )
+        return height
+
+    def recentre(self, multipliers: Floats) -> None:
+        self.centre, self._centre = multipliers, multipliers / self._scale
+        if self._bounded:
+            np.subtract(self._lower / self._scale, self._centre, out=self._box.lower)
+            np.subtract(self._upper / self._scale, self._centre, out=self._box.upper)
+
+    def solve(self, eta: float, slack: float = 0.0) -> Trial:
+        """Maximise model − ‖step‖²/2η over the box, leaving no part's model more than `slack` too high."""
+        pool, base = self._pool, self._base
+        errors, step = self._errors[: pool.extent[0]], np.empty(self._scale.size)
+        self.level = _linearisation_errors(pool, self._centre, base.keys.size, errors)
+        if self._bounded:
+            solved = minimise_in_box(pool, base, self._box, errors, eta, slack, step)
+        else:
+            solved = minimise(base, pool.gram, pool.parts, errors, eta, slack)
+            combine(pool, base.weights, step)
+        if not solved:
+            raise MasterError(
+                "no multipliers give a finite bound: the problem is unbounded, or has no solution"
+            )
+        error, slope_squared = _finish(base.weights, errors, self._box.lower, self._box.upper, eta, step)
+        if not np.isfinite(error + slope_squared):
+            raise MasterError("the master problem overflowed")
+        return Trial(step, eta, error, slope_squared)
+
+    def point(self, trial: Trial) -> Floats:
+        """The multipliers that a step leads to."""
+        point = self.centre + self._scale * trial.step
+        return point.clip(self._lower, self._upper, out=point) if self._bounded else point
+
+    def _make_room(self, incoming: int) -> None:
+        """Drop the cuts that have been idle longest. If that is not enough, merge the lightest."""
+        pool, base = self._pool, self._base
+        lacking = self._used + incoming - self._errors.size
+        idle = np.flatnonzero((pool.parts != FREE) & (base.weights == 0))
+        pool.parts[idle[np.argsort(-self._idle[idle], kind="stable")[:lacking]]] = FREE
+        if lacking > idle.size:
+            self._aggregate(lacking - idle.size + self._errors.size // 10)
+        self._used = int((pool.parts != FREE).sum())
+        if self._used + incoming > self._errors.size:
+            raise MasterError(f"the bundle has no room for {incoming} new cuts")
+
+    def _aggregate(self, count: int) -> None:
+        """Merge the `count` lightest members into their keys, which leaves the aggregate cut as it is."""
+        base, parts = self._base, self._pool.parts
+        members = base.members[: base.size[0]]
+        light = members[np.argsort(base.weights[members], kind="stable")[:count]]
+        stay = np.setdiff1d(members, light).tolist()
+        slope, rays = np.empty(self._scale.size), base.keys.size - 1
+        for part in np.unique(parts[light]):
+            group = light[parts[light] == part]
+            if part != rays:
+                kin = [slot for slot in stay if parts[slot] == part]
+                partner = min(kin, key=base.weights.__getitem__) if kin else base.keys[part]
+                stay = [slot for slot in stay if slot != partner]
+                group = np.append(group, partner)
+            shares, total = np.zeros(parts.size), base.weights[group].sum()
+            shares[group] = base.weights[group] / total
+            combine(self._pool, shares, slope)
+            intercept = float((shares * self._pool.intercepts).sum())
+            parts[group], base.weights[group] = FREE, 0.0
+            if self._pool.extent[1] + slope.size >= self._pool.values.size:
+                self._pool = repacked(self._pool, slope.size + 1)
+            slot = insert(self._pool, slope, intercept, part, self._box.clamped)
+            if base.keys[part] in group:
+                base.keys[part] = slot
+            elif base.weights[slot] == 0:
+                stay.append(slot)
+            base.weights[slot] += total
+            self._idle[slot] = 0
+        base.members[: len(stay)], base.size[0] = stay, len(stay)
+        refactor(base, self._pool.gram, parts)
+
+
+@summing_kernel
+def _add(
+    pool: Pool,
+    base: Base,
+    clamped: Ints,
+    idle: Ints,
+    patience: int,
+    scale: Floats,
+    multipliers: Floats,
+    slopes: Floats,
+    heights: Floats,
+    parts: Ints,
+    total_slope: Floats,
+) -> tuple[float, int]:
+    """Age the cuts, then add the new ones. Return their total height, and how many slots are in use."""
+    weights, keys = base.weights, base.keys
+    for slot in range(pool.extent[0]):
+        idle[slot] = 0 if weights[slot] != 0 else idle[slot] + 1
+        if idle[slot] > patience:
+            pool.parts[slot] = FREE
+    slope, total = np.empty(scale.size), 0.0
+    for j in range(scale.size):
+        total_slope[j] = 0.0
+    for row in range(heights.size):
+        part = keys.size - 1 if parts[row] == RAY else parts[row]
+        # A part's first cut is its best at this point; any more are spares.
+        leading = parts[row] != RAY and (row == 0 or parts[row] != parts[row - 1])
+        along = 0.0
+        for j in range(scale.size):
+            along += slopes[row, j] * multipliers[j]
+            slope[j] = slopes[row, j] * scale[j]
+            total_slope[j] += slope[j] * leading
+        total += heights[row] if leading else -np.inf if parts[row] == RAY else 0.0
+        slot = insert(pool, slope, heights[row] - along, part, clamped)
+        idle[slot] = 0
+        if keys[part] == FREE:
+            keys[part], weights[slot] = slot, 1.0
+    used = 0
+    for slot in range(pool.extent[0]):
+        used += pool.parts[slot] != FREE
+    return total, used
+
+
+@kernel
+def _linearisation_errors(pool: Pool, centre: Floats, groups: int, errors: Floats) -> float:
+    """Set each cut's height at the centre, above the lowest of its part. Return the sum of the lowest."""
+    parts, lowest = pool.parts, np.empty(groups)
+    products(pool, centre, errors)
+    for part in range(groups):
+        lowest[part] = np.inf
+    for slot in range(errors.size):
+        if parts[slot] != FREE:
+            errors[slot] += pool.intercepts[slot]
+            lowest[parts[slot]] = min(lowest[parts[slot]], errors[slot])
+    lowest[groups - 1] = level = 0.0
+    for slot in range(errors.size):
+        if parts[slot] != FREE:
+            errors[slot] -= lowest[parts[slot]]
+    for part in range(groups):
+        level += lowest[part]
+    return level
+
+
+@summing_kernel
+def _finish(
+    weights: Floats, errors: Floats, lower: Floats, upper: Floats, eta: float, step: Floats
+) -> tuple[float, float]:
+    """Turn the aggregate slope into the step. Return the aggregate error, and ‖step/η‖²."""
+    error = length = 0.0
+    for slot in range(errors.size):
+        error += weights[slot] * errors[slot]
+    for j in range(step.size):
+        wish = eta * step[j]
+        step[j] = min(max(wish, lower[j]), upper[j])
+        error += (wish - step[j]) * step[j] / eta
+        length += step[j] ** 2
+    return error, length / eta**2

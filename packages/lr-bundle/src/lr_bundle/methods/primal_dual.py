@@ -1,0 +1,149 @@
+"""Restarted primal-dual hybrid gradient, with Halpern anchoring and reflection."""
+
+import math
+from dataclasses import dataclass
+from typing import NoReturn
+
+import numpy as np
+
+from lr_instances import InputError
+from lr_instances.arrays import Floats
+from lr_oracles import Proximal, Splitting
+from lr_oracles.jit import summing_kernel
+
+from ..driver import Driver
+from ..stopping import Judge, inner, squared_length
+
+# The rows of the primal, dual and violation arrays.
+_CURRENT, _ANCHOR, _LATEST = range(3)
+P = dict(tau=1.0, smooth=0.5, suf=0.2, nec=0.8, art=0.36, trace=None)
+
+
+@dataclass(frozen=True)
+class PrimalDual:
+    """Take proximal steps on the convexified blocks, and ascent steps on their violation.
+
+    An iteration is `sweeps` such pairs of steps, and one call of the exact oracle, which alone gives
+    the bound. The primal iterate is a cut of φ, and proves convergence as a bundle's aggregate does.
+    """
+
+    sweeps: int = 16
+
+    def __post_init__(self) -> None:
+        if self.sweeps < 1:
+            raise InputError("sweeps must be at least 1")
+
+    def search(self, driver: Driver, start: Floats) -> NoReturn:
+        if not isinstance(driver.oracle, Proximal):
+            raise InputError(
+                "the primal-dual method needs an oracle with a proximal step, as in network design"
+            )
+        scale = driver.scale
+        judge = Judge(driver)
+        judge.see(driver.cuts(start).slopes[0] * scale)
+        iterates = _Iterates(driver, driver.oracle.splitting(), start)
+        done, first, last = 0, 0.0, math.inf
+        while True:
+            residuals = [iterates.sweep() for _ in range(self.sweeps)]
+            done += self.sweeps
+            multipliers, violation = iterates.dual[_LATEST], iterates.violation[_LATEST]
+            driver.cuts(multipliers)
+            height = iterates.cost() + inner(driver.multipliers, violation)
+            slope = math.sqrt(squared_length(violation * scale))
+            if P["trace"] is not None:
+                P["trace"].append((driver.value, height, slope, judge.radius))
+            judge.check_converged(height, slope)
+            if iterates.age == self.sweeps:
+                first = residuals[0]
+            now = residuals[-1]
+            if now <= P["suf"] * first or last < now <= P["nec"] * first or iterates.age >= P["art"] * done:
+                iterates.restart()
+                now = math.inf
+            last = now
+            iterates.refresh()
+            judge.check_stalled(2000, "try a looser tol")
+
+
+class _Iterates:
+    """The current point, the anchor that it is drawn to, and the latest result of a step from it."""
+
+    def __init__(self, driver: Driver, splitting: Splitting, start: Floats) -> None:
+        self._splitting, self._lower, self._upper = splitting, driver.lower, driver.upper
+        self.dual, self.violation = np.tile(start, (3, 1)), np.empty((3, start.size))
+        self.primal = np.tile(splitting.refresh(start, None), (3, 1))
+        splitting.step(self.primal[_CURRENT], start, 0.0, self.primal[_LATEST], self.violation[_LATEST])
+        self.primal[:], self.violation[:] = self.primal[_LATEST], self.violation[_LATEST]
+        self._tau = P["tau"] * 0.1 / float(np.mean(driver.scale))
+        self.age = 0
+
+    def cost(self) -> float:
+        return inner(self._splitting.costs, self.primal[_LATEST])
+
+    def sweep(self) -> float:
+        """Take one step. Return how far it moved, which is 0 only at a saddle point."""
+        splitting, primal, dual, violation = self._splitting, self.primal, self.dual, self.violation
+        splitting.step(primal[_CURRENT], dual[_CURRENT], self._tau, primal[_LATEST], violation[_LATEST])
+        self.age += 1
+        pull = 1 / (self.age + 1)
+        return _advance(
+            primal,
+            dual,
+            violation,
+            splitting.weights,
+            splitting.dual_steps,
+            self._lower,
+            self._upper,
+            self._tau,
+            pull,
+        )
+
+    def restart(self) -> None:
+        """Anchor at the latest point, and balance the steps by how far each side has moved."""
+        primal_move, dual_move = (
+            self.primal[_LATEST] - self.primal[_ANCHOR],
+            self.dual[_LATEST] - self.dual[_ANCHOR],
+        )
+        primal_squared = inner(primal_move, primal_move * self._splitting.weights)
+        dual_squared = inner(dual_move, dual_move / self._splitting.dual_steps)
+        if primal_squared > 0 and dual_squared > 0:
+            balanced = math.sqrt(primal_squared / dual_squared)
+            self._tau *= min(max((balanced / self._tau) ** P["smooth"], 0.1), 10.0)
+        for rows in self.primal, self.dual, self.violation:
+            rows[:_LATEST] = rows[_LATEST]
+        self.age = 0
+
+    def refresh(self) -> None:
+        self.primal = self._splitting.refresh(self.dual[_LATEST], self.primal)
+
+
+@summing_kernel
+def _advance(
+    primal: Floats,
+    dual: Floats,
+    violation: Floats,
+    weights: Floats,
+    dual_steps: Floats,
+    lower: Floats,
+    upper: Floats,
+    tau: float,
+    pull: float,
+) -> float:
+    """Take the dual step, reflect both sides through their latest points, and pull them to the anchor.
+
+    The violation is affine in the primal point, so it follows by the same rule.
+    """
+    primal_move = dual_move = 0.0
+    for i in range(weights.size):
+        move = primal[_LATEST, i] - primal[_CURRENT, i]
+        primal_move += weights[i] * move * move
+        primal[_CURRENT, i] = (1 - pull) * (primal[_LATEST, i] + move) + pull * primal[_ANCHOR, i]
+    sigma = 1 / tau
+    for j in range(dual_steps.size):
+        reflected = 2 * violation[_LATEST, j] - violation[_CURRENT, j]
+        violation[_CURRENT, j] = (1 - pull) * reflected + pull * violation[_ANCHOR, j]
+        latest = min(max(dual[_CURRENT, j] + sigma * dual_steps[j] * reflected, lower[j]), upper[j])
+        move = latest - dual[_CURRENT, j]
+        dual_move += move * reflected
+        dual[_LATEST, j] = latest
+        dual[_CURRENT, j] = (1 - pull) * (latest + move) + pull * dual[_ANCHOR, j]
+    return float(np.sqrt(sigma * primal_move + abs(dual_move)))

@@ -1,0 +1,91 @@
+"""From a problem or an oracle to a result."""
+
+import logging
+import math
+import time
+from typing import cast
+
+from lr_instances import InputError, Problem
+from lr_oracles import InfeasibleError, Oracle, make_oracle
+
+from .driver import Callback, Driver, Limits, Stop
+from .eta import EtaRule
+from .methods.choice import Method, choose
+from .result import Result, Status
+from .starts import Start, first_point
+
+logger = logging.getLogger("lr_bundle")
+
+
+def solve(
+    problem: Problem | Oracle,
+    method: str | Method = "auto",
+    start: Start = "auto",
+    tol: float = 1e-4,
+    max_iter: int | None = None,
+    time_limit: float | None = None,
+    threads: int | None = None,
+    *,
+    eta: str | float | EtaRule | None = None,
+    target: float | None = None,
+    callback: Callback | None = None,
+) -> Result:
+    """Find a tight, valid Lagrangian bound.
+
+    Args:
+        problem: A problem, or any object with `lower`, `upper` and `evaluate` (see `lr_oracles.Oracle`).
+        method: "auto", a method's name, or a method with its options, such as `Bundle(groups=8)`.
+        start: "auto", "zero", "lp", a result, a saved result's path, or multipliers.
+        tol: The gap to the best Lagrangian bound, relative to it, at which to stop.
+        max_iter: The most oracle calls after the start's. 0 evaluates the start only.
+        time_limit: In seconds. The start is always evaluated.
+        threads: The most threads to use; by default one a core. The result doesn't depend on it.
+        eta: The bundle's η rule, as an object or like "soft:reversal"; or another method's first step.
+        target: A value that no bound can pass, such as a known solution's. Stop within `tol` of it.
+        callback: Called with a `Progress` after each oracle call. Returning True stops the solve.
+
+    Once there is a bound, nothing loses it: Ctrl-C gives the status `interrupted`, and an exception in
+    the oracle, the method or the callback gives `stalled`, with the exception in `Result.error`.
+    """
+    began = time.perf_counter()
+    limits = Limits(tol, max_iter, time_limit, target)
+    if hasattr(problem, "to_milp"):
+        source = cast(Problem, problem)
+        oracle: Oracle = make_oracle(source, threads)
+    elif isinstance(problem, Oracle):
+        source, oracle = None, problem
+    else:
+        raise InputError(
+            f"{type(problem).__name__} is neither a problem nor an oracle (lower, upper, evaluate)"
+        )
+    driver = Driver(oracle, limits, callback, began)
+    name, method = choose(method, eta, oracle)
+    bound, error = None, None
+    try:
+        method.search(driver, first_point(start, driver, source))
+    except Stop as stop:
+        status, message = stop.status, str(stop)
+    except KeyboardInterrupt:
+        status, message = Status.INTERRUPTED, "stopped by Ctrl-C"
+    except InfeasibleError as proof:
+        status, message, bound = Status.INFEASIBLE, str(proof), math.inf
+    except Exception as failure:
+        if driver.calls == 0:
+            raise
+        status, message, error = Status.STALLED, f"{type(failure).__name__}: {failure}", failure
+        logger.warning("The solve ended early, on %s", message)
+    return Result(
+        name=source.name if source else "oracle",
+        sense=driver.sense,
+        method=name,
+        status=status,
+        message=message,
+        bound=driver.sense.sign * (bound or driver.value) + 0.0,
+        iterations=max(driver.calls - 1, 0),
+        oracle_calls=driver.calls,
+        multipliers=driver.users(driver.multipliers),
+        multiplier_names=source.multiplier_names if source else (),
+        history=driver.history(),
+        error=error,
+        seconds=driver.seconds,
+    )

@@ -1,0 +1,22 @@
+from .assignment import Assignment
+from .errors import InputError
+from .files import read, read_all, write
+from .generators import random_assignment, random_network
+from .milp import BlockMilp
+from .network import NetworkDesign
+from .problem import Problem
+from .sense import Sense
+
+__all__ = [
+    "Assignment",
+    "BlockMilp",
+    "InputError",
+    "NetworkDesign",
+    "Problem",
+    "Sense",
+    "random_assignment",
+    "random_network",
+    "read",
+    "read_all",
+    "write",
+]

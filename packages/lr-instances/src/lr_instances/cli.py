@@ -1,0 +1,60 @@
+"""The `lr-instances` command."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import lr_instances
+
+from .atomic import check_writable
+from .command import ProblemOption, SenseOption, new_app, refusing_bad_input
+
+app = new_app("Inspect and convert block-structured problems.")
+
+
+@app.command()
+def info(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Problem files, gzipped or not.")],
+    problem: ProblemOption = None,
+    sense: SenseOption = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object for each problem.")] = False,
+) -> None:
+    """Show the family, sense and size of every problem in the files."""
+    code = 0
+    for file in files:
+        try:
+            with refusing_bad_input():
+                problems = lr_instances.read_all(file, problem=problem, sense=sense)
+        except Exit as refusal:
+            code = refusal.exit_code
+            continue
+        for each in problems:
+            facts = {"sense": each.sense, **each.describe()}
+            if as_json:
+                print(
+                    json.dumps(
+                        {"name": each.name} | {key.replace(" ", "_"): fact for key, fact in facts.items()}
+                    )
+                )
+            else:
+                print(each.name, *(f"  {key:<28} {fact}" for key, fact in facts.items()), sep="\n")
+    raise Exit(code)
+
+
+@app.command()
+def convert(
+    source: Annotated[Path, Argument(help="The file to read.")],
+    target: Annotated[Path, Argument(help="The file to write; gzipped if its name ends in .gz.")],
+    format: Annotated[
+        str | None,
+        Option(metavar="F", help="multigen, canad or orlib. By default, the first that holds the problem."),
+    ] = None,
+    problem: ProblemOption = None,
+    sense: SenseOption = None,
+) -> None:
+    """Write a problem in another format."""
+    with refusing_bad_input():
+        check_writable(target, [source])
+        lr_instances.write(lr_instances.read(source, problem=problem, sense=sense), target, format)

@@ -1,0 +1,29 @@
+"""What every family of problems offers."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+from .sense import Sense
+
+if TYPE_CHECKING:
+    from .milp import BlockMilp
+
+
+class Problem(Protocol):
+    """A MILP with a choice of rows to dualise."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def sense(self) -> Sense: ...
+
+    @property
+    def multiplier_names(self) -> Sequence[str]:
+        """The names of the dualised rows, in the order of the multipliers."""
+
+    def describe(self) -> dict[str, str | int]:
+        """The family and its sizes."""
+
+    def to_milp(self) -> "BlockMilp":
+        """The general view, in which no variable is in two blocks."""

@@ -1,0 +1,32 @@
+from .families import make_oracle
+from .protocols import (
+    RAY,
+    Capped,
+    Cuts,
+    Evaluation,
+    InfeasibleError,
+    Oracle,
+    Proximal,
+    Scaled,
+    Separable,
+    Splitting,
+    Startable,
+)
+from .relaxation import Relaxation, lp_relaxation
+
+__all__ = [
+    "RAY",
+    "Capped",
+    "Cuts",
+    "Evaluation",
+    "InfeasibleError",
+    "Oracle",
+    "Proximal",
+    "Relaxation",
+    "Scaled",
+    "Separable",
+    "Splitting",
+    "Startable",
+    "lp_relaxation",
+    "make_oracle",
+]

@@ -1,0 +1,102 @@
+"""Generalized assignment with its job rows dualised: a 0-1 knapsack for each agent."""
+
+from functools import cached_property
+
+import numpy as np
+
+from lr_instances import Assignment
+from lr_instances.arrays import Bools, Floats
+
+from . import knapsack
+from .capacity_prices import job_prices
+from .jit import kernel, summing_kernel
+from .parts import BlockOracle, part_of
+from .protocols import Cuts
+from .threads import Threads
+
+# A thread is worth waking for this many agent-job pairs.
+_PAIRS_PER_THREAD = 10_000
+
+
+class AssignmentOracle(BlockOracle):
+    """φ(π) = Σⱼ πⱼ − Σᵢ (the most that agent i gains from jobs worth πⱼ − cost)."""
+
+    def __init__(self, problem: Assignment, threads: int) -> None:
+        self._problem = problem
+        self._costs = problem.sense.sign * problem.costs
+        self._fits = problem.weights <= problem.capacities[:, None] * (1 + knapsack.ROUNDING)
+        self._threads = Threads(min(threads, self._costs.size // _PAIRS_PER_THREAD), problem.agents)
+        self.sense = problem.sense
+        self.lower = np.full(problem.jobs, -np.inf)
+        self.upper = np.full(problem.jobs, np.inf if problem.every_job else 0.0)
+
+    def blocks(self) -> int:
+        return self._problem.agents
+
+    def _cuts(self, multipliers: Floats, parts: int) -> Cuts:
+        problem = self._problem
+        chosen, gains = np.empty(self._costs.shape, dtype=np.bool_), np.empty((problem.agents, 2))
+        self._threads.run(
+            _solve_agents, self._costs, problem.weights, problem.capacities, multipliers, chosen, gains
+        )
+        slopes, heights = np.zeros((parts, problem.jobs)), np.zeros(parts)
+        value = _gather_cuts(multipliers, chosen, gains, slopes, heights)
+        return Cuts(value, slopes, heights, np.arange(parts))
+
+    @cached_property
+    def _prices(self) -> tuple[Floats, Floats]:
+        problem = self._problem
+        return job_prices(self._costs, problem.weights, problem.capacities, self._fits, problem.every_job)
+
+    def start(self) -> Floats:
+        return self._prices[0].copy()
+
+    def scale(self) -> Floats:
+        return self._prices[1].copy()
+
+    def ceiling(self) -> float:
+        return float(
+            self._costs.max(axis=0).clip(min=None if self._problem.every_job else 0).sum()
+        ) + 1e-3 * float(np.abs(self._costs).max(axis=0).sum() + self._prices[1].sum())
+
+    def obstacle(self) -> str | None:
+        placed = self._fits.any(axis=0)
+        if placed.all() or not self._problem.every_job:
+            return None
+        return f"job {placed.argmin() + 1} (counting from 1) fits no agent"
+
+
+@kernel
+def _solve_agents(
+    first: int,
+    stop: int,
+    costs: Floats,
+    weights: Floats,
+    capacities: Floats,
+    multipliers: Floats,
+    chosen: Bools,
+    gains: Floats,
+) -> None:
+    """Set each agent's jobs, and its gain as (found, proven)."""
+    profits, scratch = np.empty(multipliers.size), knapsack.workspace(multipliers.size)
+    for i in range(first, stop):
+        for j in range(multipliers.size):
+            profits[j] = multipliers[j] - costs[i, j]
+        gains[i, 0], gains[i, 1] = knapsack.solve(profits, weights[i], capacities[i], chosen[i], scratch)
+
+
+@summing_kernel
+def _gather_cuts(multipliers: Floats, chosen: Bools, gains: Floats, slopes: Floats, heights: Floats) -> float:
+    agents, jobs = chosen.shape
+    value, last = 0.0, heights.size - 1
+    for j in range(jobs):
+        slopes[last, j] = 1.0
+        value += multipliers[j]
+    heights[last] = value
+    for i in range(agents):
+        part = part_of(i, agents, heights.size)
+        heights[part] -= gains[i, 0]
+        value -= gains[i, 1]
+        for j in range(jobs):
+            slopes[part, j] -= chosen[i, j]
+    return value

@@ -1,0 +1,270 @@
+"""Network design for a primal-dual method, over the few arc-commodity pairs that can carry flow.
+
+A point holds each arc's design y, then each working pair's flow as a share z of its bound. An arc's
+convex hull is 0 ≤ z ≤ y ≤ 1, Σ bound·z ≤ capacity·y. The metric weighs z by its bound, so that
+the price of capacity lowers all of an arc's shares by the same amount.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lr_instances.arrays import Floats, Ints
+
+from ..jit import kernel, summing_kernel
+from .arcs import Arcs, saving, take_above
+
+# A pair joins when it comes this near to paying, as a share of the mean path's length,
+_PAIR_MARGIN = 0.02
+# on an arc that comes this near to opening, as a share of its fixed cost.
+_ARC_MARGIN = 0.05
+# The weight of y in the metric, as a share of the mean volume.
+_DESIGN_WEIGHT = 0.3
+_ACCURACY = 1e-12
+
+Rows = NDArray[np.uint32]
+
+
+class Pairs(NamedTuple):
+    """The working set. Arc a owns the places firsts[a] to firsts[a + 1] of a point.
+
+    `tails` and `heads` are the multipliers that a pair's flow leaves and enters. Like the other
+    vectors, they are indexed as a point is, so their first entries are the designs' and unused.
+    """
+
+    firsts: Ints
+    tails: Rows
+    heads: Rows
+    unit_costs: Floats
+    weights: Floats
+    costs: Floats
+
+
+class NetworkSplitting:
+    """See `Splitting`."""
+
+    def __init__(self, arcs: Arcs, supplies: Floats, volumes: Floats, length: float) -> None:
+        self._arcs, self._supplies, self._margin = arcs, supplies, _PAIR_MARGIN * length
+        count = len(arcs.tails)
+        self._volumes = np.where(volumes > 0, volumes, 1.0)
+        self._design_weight = _DESIGN_WEIGHT * float(self._volumes.mean())
+        # Each arc's last price of capacity and design, where the next step's search begins.
+        self._prices, self._designs = np.zeros(count), np.zeros(count)
+        self._pairs = _empty_pairs(np.full(count + 1, count))
+        self._places = np.empty(arcs.costs.size, dtype=np.uint32)
+        self.dual_steps = np.empty(supplies.size)
+
+    @property
+    def costs(self) -> Floats:
+        return self._pairs.costs
+
+    @property
+    def weights(self) -> Floats:
+        return self._pairs.weights
+
+    def refresh(self, multipliers: Floats, points: Floats | None) -> Floats:
+        old, arcs = self._pairs, self._arcs
+        # At first every arc is let in: the start has seen only a sliver of each fixed cost.
+        arc_margin = 1.0 if points is None else _ARC_MARGIN
+        points = np.zeros((1, old.costs.size)) if points is None else points
+        firsts = np.empty_like(old.firsts)
+        potentials = multipliers.reshape(self._supplies.shape)
+        _select(arcs, potentials, self._prices, self._margin, arc_margin, old, points, firsts, self._places)
+        self._pairs = _empty_pairs(firsts)
+        moved = np.zeros((len(points), firsts[-1]))
+        _lay_out(arcs, self._places, self._design_weight, old, points, self._pairs, moved)
+        _dual_steps(self._pairs, self._volumes, self.dual_steps)
+        return moved
+
+    def step(self, x: Floats, multipliers: Floats, tau: float, result: Floats, violation: Floats) -> None:
+        capacities, supplies = self._arcs.capacities, self._supplies
+        _step(
+            *self._pairs,
+            capacities,
+            supplies,
+            self._prices,
+            self._designs,
+            x,
+            multipliers,
+            tau,
+            result,
+            violation,
+        )
+
+
+def _empty_pairs(firsts: Ints) -> Pairs:
+    rows, reals = np.empty((2, firsts[-1]), dtype=np.uint32), np.empty((3, firsts[-1]))
+    return Pairs(firsts, rows[0], rows[1], reals[0], reals[1], reals[2])
+
+
+@kernel
+def _select(
+    arcs: Arcs,
+    potentials: Floats,
+    prices: Floats,
+    margin: float,
+    arc_margin: float,
+    old: Pairs,
+    points: Floats,
+    firsts: Ints,
+    places: Rows,
+) -> None:
+    """List the commodities of the new working set in `places`, arc after arc."""
+    count, commodities = arcs.costs.shape
+    marks = np.zeros((commodities + 7) // 8 * 8, np.uint8)
+    words = marks.view(np.uint64)
+    size = 0
+    for a in range(count):
+        firsts[a] = count + size
+        costs, bounds, fixed_cost = arcs.costs[a], arcs.bounds[a], arcs.fixed_costs[a]
+        tail, head = potentials[arcs.tails[a]], potentials[arcs.heads[a]]
+        wanted = False
+        for row in range(len(points)):
+            wanted |= points[row, a] != 0
+        if not wanted:
+            total = take_above(costs, bounds, tail, head, prices[a])[0] + prices[a] * arcs.capacities[a]
+            if total < fixed_cost - arc_margin * abs(fixed_cost):
+                continue
+        least = prices[a] - margin
+        for k in range(commodities):
+            marks[k] = (saving(costs[k], tail[k], head[k]) > least) & (bounds[k] > 0)
+        for place in range(old.firsts[a], old.firsts[a + 1]):
+            for row in range(len(points)):
+                marks[old.tails[place] - arcs.tails[a] * commodities] |= points[row, place] != 0
+        for word in range(words.size):
+            if words[word]:
+                for k in range(8 * word, min(8 * word + 8, commodities)):
+                    places[size] = k
+                    size += marks[k]
+    firsts[count] = count + size
+
+
+@kernel
+def _lay_out(
+    arcs: Arcs, places: Rows, design_weight: float, old: Pairs, points: Floats, new: Pairs, moved: Floats
+) -> None:
+    """Fill in the new working set, and carry the points over to it."""
+    count, commodities = arcs.costs.shape
+    for a in range(count):
+        new.weights[a], new.costs[a] = design_weight, arcs.fixed_costs[a]
+        for row in range(len(points)):
+            moved[row, a] = points[row, a]
+        source = old.firsts[a]
+        for place in range(new.firsts[a], new.firsts[a + 1]):
+            k = places[place - count]
+            new.tails[place], new.heads[place] = (
+                arcs.tails[a] * commodities + k,
+                arcs.heads[a] * commodities + k,
+            )
+            new.unit_costs[place], new.weights[place] = arcs.costs[a, k], arcs.bounds[a, k]
+            new.costs[place] = arcs.costs[a, k] * arcs.bounds[a, k]
+            while source < old.firsts[a + 1] and old.tails[source] < new.tails[place]:
+                source += 1
+            if source < old.firsts[a + 1] and old.tails[source] == new.tails[place]:
+                for row in range(len(points)):
+                    moved[row, place] = points[row, source]
+
+
+@kernel
+def _dual_steps(pairs: Pairs, volumes: Floats, steps: Floats) -> None:
+    """One over twice each row's weighted degree, since a normalised Laplacian has norm at most 2."""
+    for row in range(steps.size):
+        steps[row] = 0.0
+    for place in range(pairs.firsts[0], pairs.firsts[-1]):
+        steps[pairs.tails[place]] += pairs.weights[place]
+        steps[pairs.heads[place]] += pairs.weights[place]
+    for degrees in steps.reshape(-1, volumes.size):
+        for k in range(volumes.size):
+            degrees[k] = 0.5 / max(degrees[k], volumes[k])
+
+
+@summing_kernel
+def _step(
+    firsts: Ints,
+    tails: Rows,
+    heads: Rows,
+    unit_costs: Floats,
+    weights: Floats,
+    costs: Floats,
+    capacities: Floats,
+    supplies: Floats,
+    prices: Floats,
+    designs: Floats,
+    x: Floats,
+    multipliers: Floats,
+    tau: float,
+    result: Floats,
+    violation: Floats,
+) -> None:
+    flat = supplies.reshape(-1)
+    for row in range(flat.size):
+        violation[row] = flat[row]
+    for p in range(np.uint64(firsts[0]), np.uint64(x.size)):
+        result[p] = x[p] + tau * (multipliers[tails[p]] - multipliers[heads[p]] - unit_costs[p])
+    for a in range(capacities.size):
+        first, stop = np.uint64(firsts[a]), np.uint64(firsts[a + 1])
+        wish = x[a] - tau * costs[a] / weights[a]
+        if first == stop:
+            result[a], prices[a] = min(max(wish, 0.0), 1.0), 0.0
+            continue
+        shift, y = _project(
+            result, weights, first, stop, wish, weights[a], capacities[a], tau * prices[a], designs[a]
+        )
+        result[a] = designs[a] = y
+        prices[a] = shift / tau if tau > 0 else 0.0
+        for p in range(first, stop):
+            share = min(max(result[p] - shift, 0.0), y)
+            result[p] = share
+            violation[tails[p]] -= share * weights[p]
+            violation[heads[p]] += share * weights[p]
+
+
+@summing_kernel
+def _project(
+    wishes: Floats,
+    bounds: Floats,
+    first: np.uint64,
+    stop: np.uint64,
+    wish: float,
+    weight: float,
+    capacity: float,
+    shift: float,
+    y: float,
+) -> tuple[float, float]:
+    """Project onto an arc's hull: find y and the shift ν ≥ 0 for which z = clip(wishes − ν, 0, y).
+
+    With G(t) = Σ bound·(wish − t)₊, y solves weight·(y − wish) = ν·capacity + G(ν + y) within [0, 1],
+    and the load G(ν) − G(ν + y) is at most capacity·y, with equality if ν > 0. Both are piecewise
+    linear, so Newton's method from the last answer usually ends after one step. If it doesn't,
+    y is settled before each step in ν, which keeps ν in a shrinking bracket.
+    """
+    low, high = -1.0, np.inf
+    for attempt in range(200):
+        used = full = used_total = full_total = 0.0
+        for p in range(first, stop):
+            over, bound = wishes[p] - shift, bounds[p]
+            in_use, at_top = bound if over > 0 else 0.0, bound if over > y else 0.0
+            used, used_total = used + in_use, used_total + in_use * over
+            full, full_total = full + at_top, full_total + at_top * over
+        give, room = 1 / (weight + full), capacity - full
+        free_y = (weight * wish + shift * capacity + full_total) * give
+        new_y = min(max(free_y, 0.0), 1.0)
+        settled = abs(new_y - y) <= _ACCURACY * (1 + shift * capacity * give)
+        y = new_y
+        excess = used_total - full_total - room * y
+        if settled:
+            if abs(excess) <= _ACCURACY * (used_total + capacity) or (shift == 0 and excess < 0):
+                break
+            low, high = (shift, high) if excess > 0 else (low, shift)
+        elif attempt > 2:
+            continue
+        slope = used - full + (room * room * give if 0 < free_y < 1 else 0.0)
+        new_shift = max(shift + excess / slope, 0.0) if slope > 0 else (np.inf if excess > 0 else 0.0)
+        if not low < new_shift < high:
+            new_shift = (
+                (max(low, 0.0) + high) / 2 if high < np.inf else shift + used_total / max(used, 1e-300)
+            )
+        y = min(max(free_y + room * give * (new_shift - shift), 0.0), 1.0)
+        shift = new_shift
+    return shift, y

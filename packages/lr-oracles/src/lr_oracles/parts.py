@@ -1,0 +1,46 @@
+"""What all oracles that are sums over blocks have in common."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+from lr_instances import InputError, Sense
+from lr_instances.arrays import Floats
+
+from .jit import kernel
+from .protocols import RAY, Cuts, Evaluation
+
+
+@kernel
+def part_of(block: int, blocks: int, parts: int) -> int:
+    """Blocks are shared out in runs over all parts but the last, or lie in the only one."""
+    return block * (parts - 1) // blocks
+
+
+class BlockOracle(ABC):
+    """A built-in oracle. `sense` is its problem's, which turns φ back into the user's bound."""
+
+    lower: Floats
+    upper: Floats
+    sense: Sense
+
+    @abstractmethod
+    def blocks(self) -> int: ...
+
+    @abstractmethod
+    def _cuts(self, multipliers: Floats, parts: int) -> Cuts: ...
+
+    def cuts(self, multipliers: Floats, parts: int) -> Cuts:
+        """See `Separable`."""
+        # Kernels check no indices, and are compiled for one kind of array.
+        multipliers = np.array(multipliers, dtype=np.float64)
+        if multipliers.shape != self.lower.shape or parts < 1:
+            raise InputError(
+                f"need {self.lower.size} multipliers and a part, not {multipliers.shape} and {parts}"
+            )
+        return self._cuts(multipliers, parts)
+
+    def evaluate(self, multipliers: Floats) -> Evaluation:
+        """See `Oracle`. Where φ is −∞ along rays, the subgradient points back towards its domain."""
+        value, slopes, _, parts = self.cuts(multipliers, 1)
+        return Evaluation(value, slopes[parts == RAY].sum(axis=0) if parts[-1] == RAY else slopes[0])

@@ -1,0 +1,125 @@
+"""What an oracle is, and the further things that some oracles can do.
+
+An oracle is a concave function φ to maximise over a box. For a minimisation,
+φ(π) = min c·x + π·(b − Ax) over the blocks. For a maximisation, c is negated, so that the user's
+Lagrangian is L(π) = −φ(−π).
+"""
+
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from lr_instances.arrays import Floats, Ints
+
+RAY = -1
+
+
+class InfeasibleError(Exception):
+    """The problem is proven to have no solution. The message gives the reason."""
+
+
+class Evaluation(NamedTuple):
+    """φ(π), and a subgradient b − Ax. A subproblem cut short gives a proven lower value, or −∞."""
+
+    value: float
+    subgradient: Floats
+
+
+class Cuts(NamedTuple):
+    """What one call at π reveals about φ = Σ φₚ.
+
+    Row i says φₚ(π′) ≤ heights[i] + slopes[i]·(π′ − π), for p = parts[i]. Where parts[i] is RAY, it
+    says that φ(π′) = −∞ unless that expression is ≥ 0. Every part has at least one row.
+    `value` is as in `Evaluation`.
+    """
+
+    value: float
+    slopes: Floats
+    heights: Floats
+    parts: Ints
+
+
+@runtime_checkable
+class Oracle(Protocol):
+    """A concave function on the box lower ≤ π ≤ upper, whose sides may be infinite."""
+
+    @property
+    def lower(self) -> Floats: ...
+
+    @property
+    def upper(self) -> Floats: ...
+
+    def evaluate(self, multipliers: Floats) -> tuple[float, Floats]:
+        """The value and a subgradient."""
+
+
+@runtime_checkable
+class Startable(Protocol):
+    def start(self) -> Floats:
+        """Good multipliers, found for little work."""
+
+
+@runtime_checkable
+class Scaled(Protocol):
+    def scale(self) -> Floats:
+        """For each multiplier, a positive length on which φ bends: the unit that methods step in."""
+
+
+@runtime_checkable
+class Capped(Protocol):
+    """An oracle that can prove its problem infeasible."""
+
+    def ceiling(self) -> float:
+        """A value that no solution's cost reaches, so that φ passes it only if there is none."""
+
+    def obstacle(self) -> str | None:
+        """Why there is no solution, if a glance shows it."""
+
+
+@runtime_checkable
+class Separable(Protocol):
+    """An oracle that is a sum over blocks, and gives a cut for each."""
+
+    def blocks(self) -> int: ...
+
+    def cuts(self, multipliers: Floats, parts: int) -> Cuts:
+        """Split φ into `parts` summands, from 1 to blocks() + 1.
+
+        The last part holds the linear term π·b, and the others share out the blocks.
+        """
+
+
+class Splitting(Protocol):
+    """The convexified problem min c·x, Ax = b, x ∈ X, as a primal-dual method sees it.
+
+    x is a vector over a working set of the variables; the rest are 0.
+    """
+
+    @property
+    def costs(self) -> Floats:
+        """c."""
+
+    @property
+    def weights(self) -> Floats:
+        """The diagonal of the primal metric W."""
+
+    @property
+    def dual_steps(self) -> Floats:
+        """The diagonal of a matrix S for which the norm of S^½ A W^−½ is at most 1."""
+
+    def refresh(self, multipliers: Floats, points: Floats | None) -> Floats:
+        """Choose the working set anew, and return `points`, one x a row, over it.
+
+        It keeps every variable that is nonzero in a point. None stands for the one point 0.
+        """
+
+    def step(self, x: Floats, multipliers: Floats, tau: float, result: Floats, violation: Floats) -> None:
+        """Set `result` to the argmin over X of (c − Aᵀπ)·r + ‖r − x‖²_W / 2τ, and `violation` to b − Ar.
+
+        A `tau` of 0 projects x onto X.
+        """
+
+
+@runtime_checkable
+class Proximal(Protocol):
+    """An oracle whose blocks have a cheap proximal step."""
+
+    def splitting(self) -> Splitting: ...

@@ -1,0 +1,39 @@
+"""The LP relaxation of any problem, from HiGHS."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from highspy import HighsModelStatus
+
+from lr_instances import Problem
+from lr_instances.arrays import Floats
+from lr_instances.highs import to_highs
+
+from .protocols import InfeasibleError
+
+
+class Relaxation(NamedTuple):
+    """In the user's sense: the LP's value, the duals of its dualised rows, and its solution."""
+
+    value: float
+    multipliers: Floats
+    solution: Floats
+
+
+def lp_relaxation(problem: Problem, time_limit: float | None = None) -> Relaxation | None:
+    """Solve `problem.to_milp()` without integrality. None if it is unbounded or out of time."""
+    milp = problem.to_milp()
+    # HiGHS's tolerances are absolute, so it is given costs of a usual size.
+    unit = milp.cost_unit()
+    highs = to_highs(milp, costs=milp.costs / unit, offset=0.0, relax=True)
+    highs.setOptionValue("time_limit", math.inf if time_limit is None else max(time_limit, 0.0))
+    highs.run()
+    status = highs.getModelStatus()
+    if status == HighsModelStatus.kInfeasible:
+        raise InfeasibleError("the LP relaxation has no solution")
+    if status != HighsModelStatus.kOptimal:
+        return None
+    solution = highs.getSolution()
+    duals = unit * np.array(solution.row_dual)[milp.dualised]
+    return Relaxation(unit * highs.getObjectiveValue() + milp.offset, duals, np.array(solution.col_value))
