@@ -3,17 +3,22 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 from lr_instances import InputError, Problem
 from lr_instances.atomic import check_writable
 
+from .cluster import connect
 from .console import compile_notice, describe, live_progress
 from .result import Result, Status
 from .storage import save, summary
 
 FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+Solve = Callable[..., Result]
 
 
 class Batch:
@@ -32,12 +37,25 @@ class Batch:
             check_writable(picture, [*inputs, *([out] if out else [])])
 
     def run(
-        self, files: Sequence[Path], read: Callable[[Path], list[Problem]], solve: Callable[..., Result]
+        self,
+        files: Sequence[Path],
+        read: Callable[[Path], list[Problem]],
+        solve: Solve,
+        scheduler: str | None,
     ) -> None:
+        """With a scheduler, several problems are spread over its workers, and so are one problem's blocks."""
         try:
-            with compile_notice():
-                for problem in self._problems(files, read):
-                    self._solve(problem, solve)
+            with compile_notice(), connect(scheduler) if scheduler else nullcontext() as client:
+                problems: Iterable[Problem] = self._problems(files, read)
+                if client and len(problems := list(problems)) > 1:
+                    jobs: Iterable[tuple[str, Callable[[], Result]]] = [
+                        (each.name, client.submit(partial(solve, each, threads=1), pure=False).result)
+                        for each in problems
+                    ]
+                else:
+                    jobs = ((each.name, partial(_solve_here, solve, each, client)) for each in problems)
+                for name, job in jobs:
+                    self._report(name, job)
                     if self.code == INTERRUPTED:
                         break
         except KeyboardInterrupt:
@@ -51,15 +69,18 @@ class Batch:
                 yield from read(file)
             except InputError as error:
                 self._complain(BAD_INPUT, str(error))
+            except MemoryError:
+                self._complain(FAILURE, f"{file}: there is not enough memory to read it")
 
-    def _solve(self, problem: Problem, solve: Callable[..., Result]) -> None:
+    def _report(self, name: str, job: Callable[[], Result]) -> None:
         try:
-            with live_progress(problem.name) as callback:
-                result = solve(problem, callback=callback)
+            result = job()
         except InputError as error:
-            return self._complain(BAD_INPUT, f"{problem.name}: {error}")
+            self._complain(BAD_INPUT, f"{name}: {error}")
+            return
         except Exception as error:
-            return self._complain(FAILURE, f"{problem.name}: {type(error).__name__}: {error}")
+            self._complain(FAILURE, f"{name}: {type(error).__name__}: {error}")
+            return
         if self._out or self._picture:
             self._results.append(result)
         print(json.dumps(summary(result)) if self._as_json else describe(result), flush=True)
@@ -67,7 +88,6 @@ class Batch:
             self.code = INTERRUPTED
         elif result.error or not (math.isfinite(result.bound) or result.status is Status.INFEASIBLE):
             self.code = max(self.code, FAILURE)
-        return None
 
     def _complain(self, code: int, message: str) -> None:
         print(f"error: {message}", file=sys.stderr)
@@ -80,3 +100,8 @@ class Batch:
             from .plots import plot, save_figure
 
             save_figure(plot(self._results), self._picture)
+
+
+def _solve_here(solve: Solve, problem: Problem, client: object) -> Result:
+    with live_progress(problem.name) as callback:
+        return solve(problem, callback=callback, client=client)

@@ -68,6 +68,7 @@ class Driver:
         self._capped = oracle if isinstance(oracle, Capped) else None
         self._limits, self._callback, self._began = limits, callback, began
         self._best = -math.inf, np.zeros(self.lower.size).clip(self.lower, self.upper)
+        self._best_cuts: Cuts | None = None
         self._log: list[tuple[float, float]] = []
 
     @property
@@ -114,9 +115,19 @@ class Driver:
 
     def cuts(self, multipliers: Floats, parts: int = 1) -> Cuts:
         """Call the oracle at a point of the box. `parts` must be 1 unless it is separable."""
+        if multipliers is self._best[1] and self._best_cuts and parts == 1 and not self.separable:
+            # A method that starts where the calibration ended needs no second call there.
+            cuts, self._best_cuts = self._best_cuts, None
+            return cuts
         cuts = self.separable.cuts(multipliers, parts) if self.separable else self._only_cut(multipliers)
+        if cuts.value > self.value:
+            self._best_cuts = cuts
         self._record(cuts.value, multipliers)
         return cuts
+
+    def ascending(self, multipliers: Floats, slope: Floats) -> Floats:
+        """A slope without the entries that push against the box."""
+        return np.where(np.where(slope > 0, multipliers < self.upper, multipliers > self.lower), slope, 0.0)
 
     def _only_cut(self, multipliers: Floats) -> Cuts:
         # Both arrays are copied, since a user's oracle may overwrite the one and reuse the other.
@@ -141,18 +152,21 @@ class Driver:
         halt = self._callback and self._callback(
             Progress(calls - 1, calls, seconds, sign * best, self.users(self._best[1]))
         )
-        if best > self._ceiling:
-            cause = "passes the cost of the dearest" if sign > 0 else "falls below the profit of the poorest"
-            raise Stop(Status.INFEASIBLE, f"the bound {cause} possible solution, so there is none")
+        self.check_feasible()
         if limits.target is not None and self.target - best <= self.tol * abs(self.target):
             raise Stop(Status.CONVERGED, "the bound is within tol of the target, or past it")
         if halt is True or halt is np.True_:
             raise Stop(Status.INTERRUPTED, "the callback asked to stop")
         if calls > (_LAST_ITERATION if limits.max_iter is None else limits.max_iter):
-            raise Stop(
-                Status.ITERATION_LIMIT, f"the limit of {calls - 1} iterations was reached; raise max_iter"
-            )
+            raise Stop(Status.ITERATION_LIMIT, f"the limit of {calls - 1} iterations was reached; raise max_iter")
         self.check_time()
+
+    def check_feasible(self) -> None:
+        if self.value > self._ceiling:
+            cause = (
+                "passes the cost of the dearest" if self.sense is Sense.MIN else "is under the profit of the poorest"
+            )
+            raise Stop(Status.INFEASIBLE, f"the bound {cause} possible solution, so there is none")
 
     def check_time(self) -> None:
         if self.seconds_left <= 0:

@@ -13,7 +13,7 @@ class Step(NamedTuple):
     """One iteration of the bundle method, in scaled units.
 
     The trial point was centre + η·z for the aggregate cut (z, `aggregate_error`). φ rose there by
-    `gain`, and had the subgradient g. `eta_star` is an η large enough to reach the optimum.
+    `gain`, and had the subgradient g. `eta_star` is a far larger η than has lately worked.
     """
 
     eta: float
@@ -74,12 +74,12 @@ class EtaStrategy:
     """
 
     long_term: LongTerm = LongTerm.SOFT
-    short_term: ShortTerm = ShortTerm.PREDICTED
+    short_term: ShortTerm = ShortTerm.SLOPE
     initial: float | None = None
-    increase: float = 2.0
-    decrease: float = 0.8
+    increase: float = 4.0
+    decrease: float = 0.3
     serious_steps: int = 1
-    null_steps: int = 5
+    null_steps: int = 15
     threshold: float = 0.01
     span: float = 1e12
 
@@ -162,11 +162,7 @@ def parse_eta(text: str) -> EtaStrategy:
     if max(len(long_terms), len(short_terms), len(numbers)) > 1:
         raise InputError(advice)
     return EtaStrategy(
-        long_term=long_terms[0]
-        if long_terms
-        else EtaStrategy.long_term
-        if short_terms
-        else LongTerm.CONSTANT,
+        long_term=long_terms[0] if long_terms else EtaStrategy.long_term if short_terms else LongTerm.CONSTANT,
         short_term=short_terms[0] if short_terms else EtaStrategy.short_term,
         initial=numbers[0] if numbers else None,
     )

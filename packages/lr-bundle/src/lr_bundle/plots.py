@@ -28,9 +28,7 @@ def plot(results: Result | Sequence[Result], axes: Sequence[Axes] | None = None)
     The bounds of different problems are each drawn as a share of their last value.
     """
     results = [results] if isinstance(results, Result) else results
-    by_time, by_calls = (
-        Figure((10, 4), layout="constrained").subplots(1, 2, sharey=True) if axes is None else axes
-    )
+    by_time, by_calls = Figure((10, 4), layout="constrained").subplots(1, 2, sharey=True) if axes is None else axes
     several = len({result.name for result in results}) > 1
     lines, labels = [], []
     for result in results:
@@ -39,16 +37,15 @@ def plot(results: Result | Sequence[Result], axes: Sequence[Axes] | None = None)
         if several and bounds.size and bounds[-1]:
             bounds = bounds / bounds[-1]
         for axis, along in (by_time, history.seconds), (by_calls, history.oracle_calls):
-            (line,) = axis.step(
-                along, bounds, where="post", marker="o", markevery=[-1] if bounds.size else None
-            )
+            (line,) = axis.step(along, bounds, where="post", marker="o", markevery=[-1] if bounds.size else None)
         lines.append(line)
         labels.append(f"{result.name} ({result.sense}), {result.method}: {result.bound:.8g}, {result.status}")
     side = "upper" if results and results[0].sense is Sense.MAX else "lower"
     by_time.set(xlabel="seconds", ylabel="bound / last bound" if several else f"{side} bound")
     by_calls.set(xlabel="oracle calls")
+    if len(results) > 1:
+        by_time.set_xscale("log")
     for axis in by_time, by_calls:
-        axis.set_xlim(left=0)
         axis.ticklabel_format(axis="y", useOffset=False)
         axis.grid(alpha=0.3)
     if 0 < len(lines) <= _MAX_LEGEND:

@@ -3,11 +3,14 @@
 import logging
 import math
 import time
+from functools import partial
 from typing import cast
 
 from lr_instances import InputError, Problem
-from lr_oracles import InfeasibleError, Oracle, make_oracle
+from lr_oracles import BlockOptions, InfeasibleError, Oracle, Scaled, make_oracle
 
+from .calibration import calibrate
+from .cluster import on_workers
 from .driver import Callback, Driver, Limits, Stop
 from .eta import EtaRule
 from .methods.choice import Method, choose
@@ -29,6 +32,9 @@ def solve(
     eta: str | float | EtaRule | None = None,
     target: float | None = None,
     callback: Callback | None = None,
+    block_gap: float = 0.0,
+    block_time_limit: float | None = None,
+    client: object = None,
 ) -> Result:
     """Find a tight, valid Lagrangian bound.
 
@@ -43,6 +49,9 @@ def solve(
         eta: The bundle's η rule, as an object or like "soft:reversal"; or another method's first step.
         target: A value that no bound can pass, such as a known solution's. Stop within `tol` of it.
         callback: Called with a `Progress` after each oracle call. Returning True stops the solve.
+        block_gap: The relative gap at which a MIP block stops, and gives its proven bound.
+        block_time_limit: The same, in seconds for each solve of a block.
+        client: A Dask `distributed.Client`, whose workers then solve the MIP and LP blocks.
 
     Once there is a bound, nothing loses it: Ctrl-C gives the status `interrupted`, and an exception in
     the oracle, the method or the callback gives `stalled`, with the exception in `Result.error`.
@@ -51,18 +60,18 @@ def solve(
     limits = Limits(tol, max_iter, time_limit, target)
     if hasattr(problem, "to_milp"):
         source = cast(Problem, problem)
-        oracle: Oracle = make_oracle(source, threads)
+        blocks = BlockOptions(block_gap, block_time_limit, None if client is None else partial(on_workers, client))
+        oracle: Oracle = make_oracle(source, threads, blocks, time_limit)
     elif isinstance(problem, Oracle):
         source, oracle = None, problem
     else:
-        raise InputError(
-            f"{type(problem).__name__} is neither a problem nor an oracle (lower, upper, evaluate)"
-        )
+        raise InputError(f"{type(problem).__name__} is neither a problem nor an oracle (lower, upper, evaluate)")
     driver = Driver(oracle, limits, callback, began)
     name, method = choose(method, eta, oracle)
     bound, error = None, None
     try:
-        method.search(driver, first_point(start, driver, source))
+        point = first_point(start, driver, source)
+        method.search(driver, point if isinstance(oracle, Scaled) else calibrate(driver, point))
     except Stop as stop:
         status, message = stop.status, str(stop)
     except KeyboardInterrupt:

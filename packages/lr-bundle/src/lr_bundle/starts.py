@@ -21,6 +21,17 @@ NAMED_STARTS = "auto", "zero", "lp"
 
 def first_point(start: Start, driver: Driver, problem: Problem | None) -> Floats:
     """The start in the oracle's sense, moved into its box."""
+    try:
+        point = _named_or_given(start, driver, problem)
+    except lr_oracles.InfeasibleError:
+        # Where one block is to blame for an infeasible LP, the oracle names it.
+        driver.oracle.evaluate(driver.multipliers)
+        driver.check_feasible()
+        raise
+    return floats("start", point, driver.lower.shape).clip(driver.lower, driver.upper)
+
+
+def _named_or_given(start: Start, driver: Driver, problem: Problem | None) -> Floats:
     size = driver.lower.size
     name = start if isinstance(start, str) else None
     if name == "auto" and isinstance(driver.oracle, lr_oracles.Startable):
@@ -38,14 +49,12 @@ def first_point(start: Start, driver: Driver, problem: Problem | None) -> Floats
         point = driver.users(_from_result(start, size, problem))
     else:
         point = driver.users(floats("start", start, (None,)))
-    return floats("start", point, (size,)).clip(driver.lower, driver.upper)
+    return point
 
 
 def _from_file(path: Path, size: int, problem: Problem | None) -> Floats:
     if not path.exists():
-        raise InputError(
-            f"the start is {', '.join(NAMED_STARTS)} or a saved result, but there is no file {path}"
-        )
+        raise InputError(f"the start is {', '.join(NAMED_STARTS)} or a saved result, but there is no file {path}")
     results = load_all(path)
     with naming(path):
         name = problem.name if problem else "oracle"
@@ -58,10 +67,6 @@ def _from_result(result: Result, size: int, problem: Problem | None) -> Floats:
     """A result's multipliers, put in this problem's order if it has the same rows in another."""
     multipliers = floats("the start", result.multipliers, (size,))
     places = {name: place for place, name in enumerate(result.multiplier_names)}
-    if (
-        problem is not None
-        and len(places) == size
-        and places.keys() == set(names := problem.multiplier_names)
-    ):
+    if problem is not None and len(places) == size and places.keys() == set(names := problem.multiplier_names):
         return multipliers[[places[name] for name in names]]
     return multipliers

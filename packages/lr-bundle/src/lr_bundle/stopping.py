@@ -3,34 +3,47 @@
 import math
 
 from lr_instances.arrays import Floats
-from lr_oracles.jit import summing_kernel
 
 from .driver import Driver, Stop
 from .result import Status
+from .vectors import squared_length
 
 # The optimum is taken to lie within this many times the best point's own length of it.
-REACH = 1.0
+_FAR = 1000.0
+# Where that can't be shown, once will do, if the cut is this much flatter than the first subgradient.
+_FLAT = 0.02
+_ROUNDING = 1e-12
 
 
 class Judge:
-    """The stopping tests of one search. Lengths and slopes are in scaled units."""
+    """The stopping tests of one search. Lengths and slopes are in scaled units.
 
-    def __init__(self, driver: Driver) -> None:
-        self._driver, self._slope = driver, 0.0
-        self._radius_at: tuple[float, float] = math.nan, 0.0
+    A mix of cuts bounds φ from above, by its height at the best point plus its slope times the distance
+    to the optimum. Some methods bring that slope to 0, which leaves nothing to assume. The others only
+    make it small, and are `asymptotic`.
+    """
+
+    def __init__(self, driver: Driver, *, asymptotic: bool = False) -> None:
+        self._driver, self._asymptotic, self._slope = driver, asymptotic, 0.0
+        self._length_at: tuple[float, float] = math.nan, 0.0
 
     def see(self, slope: Floats) -> None:
-        """Note a subgradient. The first nonzero one sets the size of the rounding errors in φ."""
+        """Note a subgradient. The first nonzero one sets the size of φ's slopes."""
         self._slope = self._slope or math.sqrt(squared_length(slope))
 
     @property
-    def radius(self) -> float:
-        """How far from the best point, in scaled units, the optimum may still be."""
+    def _length(self) -> float:
+        """The best point's length, but at least 1 for each multiplier."""
         driver = self._driver
-        if self._radius_at[0] != driver.value:
-            length = math.sqrt(squared_length(driver.multipliers / driver.scale))
-            self._radius_at = driver.value, REACH * max(length, math.sqrt(driver.scale.size))
-        return self._radius_at[1]
+        if self._length_at[0] != driver.value:
+            squared = squared_length(driver.multipliers / driver.scale)
+            self._length_at = driver.value, math.sqrt(max(squared, driver.scale.size))
+        return self._length_at[1]
+
+    @property
+    def radius(self) -> float:
+        """How far from the best point the optimum may still be."""
+        return _FAR * self._length
 
     @property
     def allowance(self) -> float:
@@ -38,34 +51,16 @@ class Judge:
         value, tol = self._driver.value, self._driver.tol
         if value == -math.inf:
             return 0.0
-        allowance = tol * abs(value) / (1 + tol)
-        return max(allowance, 1e-13 * self._slope * self.radius)
+        return max(tol * abs(value) / (1 + tol), _ROUNDING * self._slope * self._length)
 
-    def gap(self, height: float, slope: float) -> float:
-        """The most that φ can pass the best value, given a cut of this height near the best point."""
-        return height - self._driver.value + slope * self.radius
-
-    def check_converged(self, height: float, slope: float) -> None:
-        if self.gap(height, slope) <= self.allowance:
+    def check_converged(self, height: float, slope: float, *, last_word: bool = False) -> None:
+        """Stop if a cut proves enough. It is a method's `last_word` if rounding keeps it from a flatter one."""
+        near = slope <= (_FLAT if self._asymptotic or last_word else _ROUNDING) * self._slope
+        if height - self._driver.value + slope * (self._length if near else self.radius) <= self.allowance:
             raise Stop(Status.CONVERGED, "the bound is within tol of the best that this relaxation gives")
 
     def check_stalled(self, patience: int, advice: str) -> None:
         """Give up if the later half of the calls, and at least `patience` of them, gained too little."""
         calls, value = self._driver.calls, self._driver.value
         if calls > 2 * patience and not value - self._driver.value_after(calls // 2) > 0.5 * self.allowance:
-            raise Stop(
-                Status.STALLED, f"the bound has stopped rising, with no proof that it is the best; {advice}"
-            )
-
-
-@summing_kernel
-def inner(first: Floats, second: Floats) -> float:
-    """A dot product that, unlike BLAS, starts no threads."""
-    total = 0.0
-    for j in range(first.size):
-        total += first[j] * second[j]
-    return total
-
-
-def squared_length(vector: Floats) -> float:
-    return inner(vector, vector)
+            raise Stop(Status.STALLED, f"the bound has stopped rising, with no proof that it is the best; {advice}")

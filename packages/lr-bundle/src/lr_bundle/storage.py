@@ -84,9 +84,7 @@ def load_all(path: str | PathLike[str]) -> list[Result]:
 
 def _result(record: Any) -> Result:
     if record["format_version"] != FORMAT_VERSION:
-        raise InputError(
-            f"has format version {record['format_version']}; this release reads {FORMAT_VERSION}"
-        )
+        raise InputError(f"has format version {record['format_version']}; this release reads {FORMAT_VERSION}")
     sense, status, history = Sense(record["sense"]), Status(record["status"]), record["history"]
     none = -sense.sign * math.inf
     return Result(
@@ -95,9 +93,7 @@ def _result(record: Any) -> Result:
         method=str(record["method"]),
         status=status,
         message=str(record["message"]),
-        bound=(-none if status is Status.INFEASIBLE else none)
-        if record["bound"] is None
-        else float(record["bound"]),
+        bound=(-none if status is Status.INFEASIBLE else none) if record["bound"] is None else float(record["bound"]),
         iterations=int(record["iterations"]),
         oracle_calls=int(record["oracle_calls"]),
         seconds=float(record["seconds"]),

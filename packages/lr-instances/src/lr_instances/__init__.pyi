@@ -2,6 +2,7 @@ from .assignment import Assignment
 from .errors import InputError
 from .files import read, read_all, write
 from .generators import random_assignment, random_network
+from .highs import from_highs
 from .milp import BlockMilp
 from .network import NetworkDesign
 from .problem import Problem
@@ -14,6 +15,7 @@ __all__ = [
     "NetworkDesign",
     "Problem",
     "Sense",
+    "from_highs",
     "random_assignment",
     "random_network",
     "read",

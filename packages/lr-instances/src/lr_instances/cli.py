@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 import lr_instances
 
 from .atomic import check_writable
-from .command import ProblemOption, SenseOption, new_app, refusing_bad_input
+from .command import DecOption, DualiseOption, ProblemOption, SenseOption, new_app, refusing_bad_input
 
 app = new_app("Inspect and convert block-structured problems.")
 
@@ -17,6 +17,8 @@ app = new_app("Inspect and convert block-structured problems.")
 @app.command()
 def info(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Problem files, gzipped or not.")],
+    dec: DecOption = None,
+    dualise: DualiseOption = None,
     problem: ProblemOption = None,
     sense: SenseOption = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object for each problem.")] = False,
@@ -26,18 +28,14 @@ def info(
     for file in files:
         try:
             with refusing_bad_input():
-                problems = lr_instances.read_all(file, problem=problem, sense=sense)
+                problems = lr_instances.read_all(file, dec, problem, sense, dualise=dualise or ())
         except Exit as refusal:
             code = refusal.exit_code
             continue
         for each in problems:
             facts = {"sense": each.sense, **each.describe()}
             if as_json:
-                print(
-                    json.dumps(
-                        {"name": each.name} | {key.replace(" ", "_"): fact for key, fact in facts.items()}
-                    )
-                )
+                print(json.dumps({"name": each.name} | {key.replace(" ", "_"): fact for key, fact in facts.items()}))
             else:
                 print(each.name, *(f"  {key:<28} {fact}" for key, fact in facts.items()), sep="\n")
     raise Exit(code)
@@ -49,12 +47,23 @@ def convert(
     target: Annotated[Path, Argument(help="The file to write; gzipped if its name ends in .gz.")],
     format: Annotated[
         str | None,
-        Option(metavar="F", help="multigen, canad or orlib. By default, the first that holds the problem."),
+        Option(
+            metavar="F",
+            help="multigen, canad, orlib or mps. By default, mps for a name that ends so, else the first that fits.",
+        ),
     ] = None,
+    dec: DecOption = None,
+    dualise: DualiseOption = None,
     problem: ProblemOption = None,
     sense: SenseOption = None,
 ) -> None:
-    """Write a problem in another format."""
+    """Write a problem in another format. An MPS file gets its .dec beside it."""
+    from .files import dec_paths, spell_files, write_files
+
     with refusing_bad_input():
         check_writable(target, [source])
-        lr_instances.write(lr_instances.read(source, problem=problem, sense=sense), target, format)
+        found = lr_instances.read(source, dec, problem, sense, dualise=dualise or ())
+        files = spell_files(found, target, format)
+        for path in files:
+            check_writable(path, [dec] if dec else [beside for beside in dec_paths(source) if beside.exists()])
+        write_files(files)

@@ -1,39 +1,70 @@
 """Reading and writing problems, in whichever format."""
 
 import gzip
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .assignment import Assignment
 from .atomic import replacing
 from .errors import InputError, naming
 from .formats import canad, multigen, orlib
+from .formats import dec as dec_format
 from .formats.detect import parse_numbers
+from .formats.model import model_kind, parse_model, spell_mps
 from .formats.text import read_text
 from .network import NetworkDesign
 from .problem import Problem
 from .sense import Sense
 
+if TYPE_CHECKING:
+    from .milp import BlockMilp
+
 File = str | PathLike[str]
 
 
-def read(path: File, problem: int | None = None, sense: str | None = None) -> Problem:
+def read(
+    path: File,
+    dec: File | None = None,
+    problem: int | None = None,
+    sense: str | None = None,
+    *,
+    dualise: str | Sequence[str] = (),
+) -> Problem:
     """The problem in a file, gzipped or not. The content decides the format.
 
-    `problem` picks one of several, counting from 1. `sense` overrides the file's own.
+    An MPS or LP model takes its blocks from `dec`, by default the .dec file beside it; or `dualise`
+    names the rows to dualise, with * and ? as wildcards. `problem` picks one of several, counting
+    from 1. `sense` overrides the file's own.
     """
-    problems = read_all(path, problem, sense)
+    problems = read_all(path, dec, problem, sense, dualise=dualise)
     if len(problems) > 1:
         raise InputError(f"{path}: holds {len(problems)} problems; pick one with problem=N (--problem N)")
     return problems[0]
 
 
-def read_all(path: File, problem: int | None = None, sense: str | None = None) -> list[Problem]:
+def read_all(
+    path: File,
+    dec: File | None = None,
+    problem: int | None = None,
+    sense: str | None = None,
+    *,
+    dualise: str | Sequence[str] = (),
+) -> list[Problem]:
     """Like `read`, but gives every problem of the file unless `problem` picks one."""
     path = Path(path)
     with naming(path):
-        found = parse_numbers(read_text(path))
+        text = read_text(path)
+        found: Sequence[NetworkDesign | Assignment | BlockMilp]
+        if kind := model_kind(text):
+            found = [_decomposed(path, text, kind, dec, dualise)]
+        else:
+            found = parse_numbers(text)
+            if dec or dualise:
+                raise InputError("only an MPS or LP model takes a .dec file or rows to dualise")
         if problem is not None and problem not in range(1, len(found) + 1):
             raise InputError(f"has no problem {problem}; it holds {len(found)}, counted from 1")
         return [
@@ -43,7 +74,30 @@ def read_all(path: File, problem: int | None = None, sense: str | None = None) -
         ]
 
 
-def _labelled(problem: NetworkDesign | Assignment, name: str, sense: str | None) -> Problem:
+def dec_paths(model: Path) -> list[Path]:
+    """Where a model's .dec file may lie. The first is where one is written."""
+    plain = model.with_suffix("") if model.suffix.lower() == ".gz" else model
+    return [model.parent / (stem + end) for stem in (plain.stem, plain.name) for end in (".dec", ".dec.gz", ".DEC")]
+
+
+def _decomposed(path: Path, text: str, kind: str, dec: File | None, dualise: str | Sequence[str]) -> "BlockMilp":
+    from .highs import from_highs
+
+    model = parse_model(text, kind)
+    if dualise:
+        if dec:
+            raise InputError("give a .dec file or rows to dualise, not both")
+        return from_highs(model, dualise)
+    milp = from_highs(model, [])
+    dec = dec or next((beside for beside in dec_paths(path) if beside.exists()), None)
+    if dec is None:
+        raise InputError(f"no {dec_paths(path)[0].name} lies beside it; give --dec FILE or --dualise PATTERN")
+    with naming(dec):
+        blocks = dec_format.parse(read_text(Path(dec)), milp.row_names, milp.variable_names)
+    return replace(milp, dualised=blocks < 0, row_blocks=blocks)
+
+
+def _labelled(problem: "NetworkDesign | Assignment | BlockMilp", name: str, sense: str | None) -> Problem:
     if sense is None or Sense(sense) is problem.sense:
         return replace(problem, name=name)
     if isinstance(problem, NetworkDesign):
@@ -54,22 +108,33 @@ def _labelled(problem: NetworkDesign | Assignment, name: str, sense: str | None)
 def write(problem: Problem, path: File, format: str | None = None) -> None:
     """Write a problem, whole or not at all, and gzipped if the name ends in .gz.
 
-    `format` is "multigen", "canad" or "orlib". The default is the first that holds the problem.
+    `format` is "multigen", "canad", "orlib" or "mps", which also writes a .dec file beside the model.
+    The default is "mps" for a name that ends so, and otherwise the first that holds the problem.
     """
-    path = Path(path)
-    with replacing(path) as scratch:
-        content = _spell(problem, format).encode()
-        scratch.write_bytes(gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content)
+    write_files(spell_files(problem, Path(path), format))
 
 
-def _spell(problem: Problem, format: str | None) -> str:
-    match problem, format:
-        case NetworkDesign(), "multigen":
-            return multigen.spell(problem)
-        case NetworkDesign(), "canad":
-            return canad.spell(problem)
-        case NetworkDesign(), None:
-            return multigen.spell(problem) if multigen.holds(problem) else canad.spell(problem)
-        case Assignment(), "orlib" | None:
-            return orlib.spell(problem)
-    raise InputError(f"{problem.describe()['family']} can't be written in the format {format!r}")
+def spell_files(problem: Problem, path: Path, format: str | None) -> dict[Path, bytes]:
+    """The content of each file that `write` makes."""
+    name = path.name.lower().removesuffix(".gz")
+    with naming(path):
+        if name.endswith((".lp", ".dec")):
+            raise InputError("a model is written as MPS, with its .dec beside it; end the name in .mps")
+        match problem, format.lower() if format else "mps" if name.endswith(".mps") else None:
+            case NetworkDesign(), "multigen" | None if format or multigen.holds(problem):
+                return {path: multigen.spell(problem).encode()}
+            case NetworkDesign(), "canad" | None:
+                return {path: canad.spell(problem).encode()}
+            case Assignment(), "orlib" | None:
+                return {path: orlib.spell(problem).encode()}
+            case _, "mps" | None:
+                milp = problem.to_milp()
+                return {path: spell_mps(milp), dec_paths(path)[0]: dec_format.spell(milp).encode()}
+        raise InputError(f"{problem.describe()['family']} can't be written in the format {format!r}")
+
+
+def write_files(files: dict[Path, bytes]) -> None:
+    with ExitStack() as stack:
+        for path, content in files.items():
+            packed = gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content
+            stack.enter_context(replacing(path)).write_bytes(packed)

@@ -70,11 +70,7 @@ def random_assignment(agents: int, jobs: int, *, seed: int = 0, correlated: bool
         raise InputError("an assignment needs at least one agent and one job")
     rng = np.random.default_rng(seed)
     weights = rng.integers(1, 101, (agents, jobs)).astype(np.float64)
-    costs = (
-        111 - weights + rng.integers(-10, 11, weights.shape)
-        if correlated
-        else rng.integers(10, 51, weights.shape)
-    )
+    costs = 111 - weights + rng.integers(-10, 11, weights.shape) if correlated else rng.integers(10, 51, weights.shape)
     loads = np.zeros(agents)
     for job in weights.T:
         agent = (loads + 2 * job).argmin()

@@ -1,9 +1,15 @@
 """Between a `BlockMilp` and a HiGHS model."""
 
+import fnmatch
+import re
+from collections.abc import Sequence
+
 import highspy
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
 
-from .arrays import Floats
+from .arrays import Bools, Floats
 from .errors import InputError
 from .milp import BlockMilp
 from .sense import Sense
@@ -44,3 +50,58 @@ def to_highs(
     if status == highspy.HighsStatus.kError:
         raise InputError(f"{milp.name}: HiGHS refuses the model")
     return highs
+
+
+def from_highs(model: highspy.Highs, dualise: str | Sequence[str] | ArrayLike, name: str = "milp") -> BlockMilp:
+    """A copy of a highspy model, whose blocks are the connected components of the rows not dualised.
+
+    `dualise` is a mask, row indices, or row names with * and ? as wildcards.
+    """
+    lp, kinds = model.getLp(), highspy.HighsVarType
+    if model.getHessianNumNz():
+        raise InputError("a quadratic objective is not supported")
+    if model.getNumLinearObjectives():
+        raise InputError("several objectives are not supported")
+    integrality = lp.integrality_
+    if kinds.kSemiContinuous in integrality or kinds.kSemiInteger in integrality:
+        raise InputError("semi-continuous and semi-integer variables are not supported")
+    entries = lp.a_matrix_
+    layout = sparse.csc_array if entries.format_ == highspy.MatrixFormat.kColwise else sparse.csr_array
+    arrays = np.array(entries.value_), np.array(entries.index_, dtype=np.int64), np.array(entries.start_)
+    row_names = _all_named(lp.row_names_, "r", lp.num_row_)
+    return BlockMilp(
+        costs=np.array(lp.col_cost_),
+        matrix=sparse.csr_array(layout(arrays, shape=(lp.num_row_, lp.num_col_))),
+        row_lower=np.array(lp.row_lower_),
+        row_upper=np.array(lp.row_upper_),
+        lower=np.array(lp.col_lower_),
+        upper=np.array(lp.col_upper_),
+        integer=np.array([kind == kinds.kInteger for kind in integrality] or [False] * lp.num_col_),
+        dualised=_chosen_rows(dualise, row_names),
+        sense=Sense.MIN if lp.sense_ == highspy.ObjSense.kMinimize else Sense.MAX,
+        offset=lp.offset_,
+        row_names=row_names,
+        variable_names=_all_named(lp.col_names_, "x", lp.num_col_),
+        name=name,
+    )
+
+
+def _all_named(names: list[str], prefix: str, count: int) -> list[str]:
+    names = names + [""] * (count - len(names))
+    return [name or f"{prefix}_{number}" for number, name in enumerate(names, 1)]
+
+
+def _chosen_rows(dualise: str | Sequence[str] | ArrayLike, names: list[str]) -> Bools:
+    choices = np.atleast_1d(np.asarray(dualise))
+    if choices.dtype.kind != "U":
+        return choices
+    patterns, known = choices.tolist(), set(names)
+    chosen = known.intersection(patterns)
+    for pattern in patterns:
+        if pattern not in known:
+            # Brackets are common in names, so they stand for themselves.
+            matches = re.compile(fnmatch.translate(pattern.replace("[", "[[]"))).match
+            if not (found := set(filter(matches, names))):
+                raise InputError(f"no row's name matches {pattern!r}; the first are {', '.join(names[:3])}")
+            chosen |= found
+    return np.array([name in chosen for name in names], dtype=bool)

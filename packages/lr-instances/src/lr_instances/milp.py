@@ -108,12 +108,9 @@ class BlockMilp:
         return float(2.0 ** np.floor(np.log2(np.median(sizes)))) if sizes.size else 1.0
 
     def describe(self) -> dict[str, str | int]:
-        return {"family": "block MILP"}
-
-    def census(self) -> dict[str, int]:
-        """Where the rows and the variables are. Each line after a total is a part of it."""
         homes = np.bincount(self._memberships[0], minlength=self.costs.size)
         return {
+            "family": "block MILP",
             "blocks": self.blocks,
             "rows": self.dualised.size,
             "dualised rows": int(self.dualised.sum()),
@@ -167,7 +164,8 @@ class BlockMilp:
 
 def _checked_matrix(values: sparse.csr_array) -> sparse.csr_array:
     try:
-        matrix = sparse.csr_array(values, dtype=np.float64, copy=True)
+        matrix = sparse.csr_array(values if sparse.issparse(values) else np.asarray(values, dtype=np.float64))
+        matrix = matrix.astype(np.float64, copy=True)
     except (TypeError, ValueError) as error:
         raise InputError(f"matrix must be a sparse or dense array of numbers: {error}") from None
     if matrix.ndim != 2 or matrix.shape[1] == 0:

@@ -1,7 +1,7 @@
 """Multicommodity capacitated fixed-charge network design."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -136,7 +136,7 @@ class NetworkDesign:
         incidence = nodes[:, self.tails] - nodes[:, self.heads]
         loads = sparse.kron(sparse.eye_array(arcs), np.ones((1, commodities)), format="coo")
         capacities = np.where(np.isinf(self.capacities), bounds.sum(axis=1), self.capacities)
-        rows = [
+        rows: list[list[Any]] = [
             [sparse.kron(incidence, sparse.eye_array(commodities), format="coo"), None],
             [loads, sparse.diags_array(-capacities)],
         ]

@@ -1,4 +1,5 @@
 from .families import make_oracle
+from .milp.runners import BlockOptions
 from .protocols import (
     RAY,
     Capped,
@@ -16,6 +17,7 @@ from .relaxation import Relaxation, lp_relaxation
 
 __all__ = [
     "RAY",
+    "BlockOptions",
     "Capped",
     "Cuts",
     "Evaluation",

@@ -7,9 +7,9 @@ import numpy as np
 from lr_instances import Assignment
 from lr_instances.arrays import Bools, Floats
 
-from . import knapsack
 from .capacity_prices import job_prices
-from .jit import kernel, summing_kernel
+from .jit import allocating_kernel, summing_kernel
+from .knapsack import binary
 from .parts import BlockOracle, part_of
 from .protocols import Cuts
 from .threads import Threads
@@ -24,7 +24,7 @@ class AssignmentOracle(BlockOracle):
     def __init__(self, problem: Assignment, threads: int) -> None:
         self._problem = problem
         self._costs = problem.sense.sign * problem.costs
-        self._fits = problem.weights <= problem.capacities[:, None] * (1 + knapsack.ROUNDING)
+        self._fits = problem.weights <= problem.capacities[:, None] * (1 + binary.ROUNDING)
         self._threads = Threads(min(threads, self._costs.size // _PAIRS_PER_THREAD), problem.agents)
         self.sense = problem.sense
         self.lower = np.full(problem.jobs, -np.inf)
@@ -36,15 +36,13 @@ class AssignmentOracle(BlockOracle):
     def _cuts(self, multipliers: Floats, parts: int) -> Cuts:
         problem = self._problem
         chosen, gains = np.empty(self._costs.shape, dtype=np.bool_), np.empty((problem.agents, 2))
-        self._threads.run(
-            _solve_agents, self._costs, problem.weights, problem.capacities, multipliers, chosen, gains
-        )
+        self._threads.run(_solve_agents, self._costs, problem.weights, problem.capacities, multipliers, chosen, gains)
         slopes, heights = np.zeros((parts, problem.jobs)), np.zeros(parts)
         value = _gather_cuts(multipliers, chosen, gains, slopes, heights)
         return Cuts(value, slopes, heights, np.arange(parts))
 
     @cached_property
-    def _prices(self) -> tuple[Floats, Floats]:
+    def _prices(self) -> tuple[Floats, float]:
         problem = self._problem
         return job_prices(self._costs, problem.weights, problem.capacities, self._fits, problem.every_job)
 
@@ -52,12 +50,11 @@ class AssignmentOracle(BlockOracle):
         return self._prices[0].copy()
 
     def scale(self) -> Floats:
-        return self._prices[1].copy()
+        return np.full(self._problem.jobs, self._prices[1])
 
     def ceiling(self) -> float:
-        return float(
-            self._costs.max(axis=0).clip(min=None if self._problem.every_job else 0).sum()
-        ) + 1e-3 * float(np.abs(self._costs).max(axis=0).sum() + self._prices[1].sum())
+        dearest = self._costs.max(axis=0, initial=-np.inf if self._problem.every_job else 0.0)
+        return float((dearest + 1e-3 * (np.abs(dearest) + self._prices[1])).sum())
 
     def obstacle(self) -> str | None:
         placed = self._fits.any(axis=0)
@@ -66,7 +63,7 @@ class AssignmentOracle(BlockOracle):
         return f"job {placed.argmin() + 1} (counting from 1) fits no agent"
 
 
-@kernel
+@allocating_kernel
 def _solve_agents(
     first: int,
     stop: int,
@@ -78,11 +75,11 @@ def _solve_agents(
     gains: Floats,
 ) -> None:
     """Set each agent's jobs, and its gain as (found, proven)."""
-    profits, scratch = np.empty(multipliers.size), knapsack.workspace(multipliers.size)
+    profits, scratch = np.empty(multipliers.size), binary.workspace(multipliers.size)
     for i in range(first, stop):
         for j in range(multipliers.size):
             profits[j] = multipliers[j] - costs[i, j]
-        gains[i, 0], gains[i, 1] = knapsack.solve(profits, weights[i], capacities[i], chosen[i], scratch)
+        gains[i, 0], gains[i, 1] = binary.solve(profits, weights[i], capacities[i], chosen[i], scratch)
 
 
 @summing_kernel

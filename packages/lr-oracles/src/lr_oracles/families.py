@@ -1,18 +1,29 @@
 """The oracle for each family of problems."""
 
+import math
+import time
+
 import numba
 
 import lr_instances
 from lr_instances import InputError, Problem
 
+from .milp.runners import BlockOptions
 from .parts import BlockOracle
 
 
-def make_oracle(problem: Problem, threads: int | None = None) -> BlockOracle:
+def make_oracle(
+    problem: Problem,
+    threads: int | None = None,
+    blocks: BlockOptions | None = None,
+    time_limit: float | None = None,
+) -> BlockOracle:
     """The Lagrangian function of a problem, turned so that it is concave.
 
     It uses up to `threads` threads where they pay, by default one a core. Values don't depend on it.
+    `blocks` says how MIP blocks are solved. After `time_limit` seconds they give only their LP bounds.
     """
+    deadline = time.perf_counter() + (math.inf if time_limit is None else time_limit)
     if threads is None:
         threads = int(numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
     if threads < 1:
@@ -26,4 +37,6 @@ def make_oracle(problem: Problem, threads: int | None = None) -> BlockOracle:
         from .assignment import AssignmentOracle
 
         return AssignmentOracle(problem, threads)
-    raise InputError(f"{type(problem).__name__} is no problem that has an oracle")
+    from .milp.oracle import MilpOracle
+
+    return MilpOracle(problem.to_milp(), threads, blocks or BlockOptions(), deadline)

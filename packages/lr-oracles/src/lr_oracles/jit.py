@@ -8,20 +8,31 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# Casts for kernels. An unsigned index needs no check for counting from the end, so its loop vectorises.
+unsigned = cast(Callable[[Any], int], np.uint64)
+signed = cast(Callable[[Any], int], np.int64)
 
-def _compiled(function: F, fastmath: bool | set[str]) -> F:
+
+def _compiled(function: F, fastmath: bool | set[str], allocates: bool) -> F:
     options = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-    return cast(F, cast(Any, numba.njit)(function, fastmath=fastmath, **options))
+    # Without numba's runtime, taking a row or passing a tuple of arrays costs no atomic reference counts.
+    return cast(F, cast(Any, numba.njit)(function, fastmath=fastmath, _nrt=allocates, **options))
 
 
 def kernel(function: F) -> F:
-    """Compile with strict IEEE arithmetic."""
-    return _compiled(function, False)
+    """Compile with strict IEEE arithmetic. The function can't allocate."""
+    return _compiled(function, False, False)
 
 
 def summing_kernel(function: F) -> F:
-    """Compile with leave to reorder sums, which lets them use vector instructions."""
-    return _compiled(function, {"reassoc", "contract", "nsz"})
+    """Like `kernel`, with leave to reorder sums, which lets them use vector instructions."""
+    return _compiled(function, {"reassoc", "contract", "nsz"}, False)
+
+
+def allocating_kernel(function: F) -> F:
+    """For the thin outer functions that make scratch arrays."""
+    return _compiled(function, False, True)

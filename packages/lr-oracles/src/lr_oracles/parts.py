@@ -35,9 +35,7 @@ class BlockOracle(ABC):
         # Kernels check no indices, and are compiled for one kind of array.
         multipliers = np.array(multipliers, dtype=np.float64)
         if multipliers.shape != self.lower.shape or parts < 1:
-            raise InputError(
-                f"need {self.lower.size} multipliers and a part, not {multipliers.shape} and {parts}"
-            )
+            raise InputError(f"need {self.lower.size} multipliers and a part, not {multipliers.shape} and {parts}")
         return self._cuts(multipliers, parts)
 
     def evaluate(self, multipliers: Floats) -> Evaluation:

@@ -7,7 +7,7 @@ never leaves. The gradient errors + η·Qθ is each cut's height at the trial po
 import numpy as np
 
 from lr_instances.arrays import Floats, Ints
-from lr_oracles.jit import kernel, summing_kernel
+from lr_oracles.jit import allocating_kernel, kernel, summing_kernel
 
 from .base import Base, append, new_column, remove, solve_lower, solve_upper
 from .pool import FREE
@@ -15,18 +15,20 @@ from .pool import FREE
 _NOISE = 1e-14
 
 
-@kernel
-def minimise(base: Base, gram: Floats, parts: Ints, errors: Floats, eta: float, slack: float) -> bool:
-    """Improve the base's weights until no cut lies more than `slack` under its key.
+@allocating_kernel
+def minimise(base: Base, gram: Floats, parts: Ints, errors: Floats, eta: float, softness: float) -> bool:
+    """Improve the base's weights until no cut lies under its key.
 
-    `errors` has an entry for each slot in use. Return False if the problem is unbounded. The weights
-    stay feasible throughout, so they give a true aggregate cut even if rounding ends the search.
+    `errors` has an entry for each slot in use. The weights stay feasible throughout, so they give a
+    true aggregate cut even if rounding ends the search. If the problem is unbounded, go along the way down
+    as far as if Q had the curvature `softness` there, and return False.
     """
     weights, keys, _, size, _ = base
     count = errors.size
     heights, direction, column = np.empty(count), np.empty(count), np.empty(count)
     shares, best = np.zeros(keys.size), np.empty(keys.size, np.int64)
-    while size[0] > 0 and _newton_step(base, gram, parts, errors, eta, heights, direction, shares):
+    _heights(weights, gram, errors, eta, heights)
+    while size[0] > 0 and _newton_step(base, parts, eta, heights, direction, shares):
         pass
     for _ in range(100 + 2 * count):
         noise = _NOISE * _heights(weights, gram, errors, eta, heights)
@@ -45,9 +47,9 @@ def minimise(base: Base, gram: Floats, parts: Ints, errors: Floats, eta: float, 
             depth = _depth(weights, gram, errors, eta, slot, key) if entered else heights[key] - heights[slot]
             lengths = np.sqrt(abs(gram[slot, slot])) + np.sqrt(abs(gram[key, key]))
             rounding = noise * lengths + _NOISE * (abs(errors[slot]) + abs(errors[key]))
-            if depth > rounding + (slack if part < keys.size - 1 else 0.0):
+            if depth > rounding:
                 entered = True
-                if not _enter(base, gram, parts, eta, slot, depth, column, direction, shares):
+                if not _enter(base, gram, parts, eta, softness, slot, depth, column, direction, shares):
                     return False
         if not entered:
             break
@@ -81,22 +83,22 @@ def _depth(weights: Floats, gram: Floats, errors: Floats, eta: float, slot: int,
 @kernel
 def _newton_step(
     base: Base,
-    gram: Floats,
     parts: Ints,
-    errors: Floats,
     eta: float,
     heights: Floats,
     direction: Floats,
     shares: Floats,
 ) -> bool:
     """Move towards the best weights for this base. True if a cut left it on the way."""
-    weights, keys, members, size, factor = base
-    _heights(weights, gram, errors, eta, heights)
+    _, keys, members, size, factor = base
     for i in range(size[0]):
         direction[i] = (heights[keys[parts[members[i]]]] - heights[members[i]]) / eta
     solve_lower(factor, size[0], direction)
     solve_upper(factor, size[0], direction)
-    _, blocker = _move(base, parts, size[0], direction, 1.0, shares)
+    step, blocker = _move(base, parts, size[0], direction, 1.0, shares)
+    # The differences in height within the base shrink in step, and nothing else is read until it is level.
+    for slot in range(heights.size):
+        heights[slot] *= 1 - step
     return blocker >= 0 and remove(base, parts, blocker)
 
 
@@ -106,6 +108,7 @@ def _enter(
     gram: Floats,
     parts: Ints,
     eta: float,
+    softness: float,
     slot: int,
     depth: float,
     column: Floats,
@@ -116,7 +119,7 @@ def _enter(
 
     Until then it stays outside the factor, so it may depend on the base: then some cut must leave.
     """
-    weights, keys, members, size, factor = base
+    _, keys, members, size, factor = base
     while True:
         last = size[0]
         rest = new_column(base, gram, parts, slot, column)
@@ -124,10 +127,10 @@ def _enter(
             direction[i] = -column[i]
         solve_upper(factor, last, direction)
         members[last], direction[last] = slot, 1.0
-        step, blocker = _move(
-            base, parts, last + 1, direction, depth / (eta * rest) if rest > 0 else np.inf, shares
-        )
+        step, blocker = _move(base, parts, last + 1, direction, depth / (eta * rest) if rest > 0 else np.inf, shares)
         if step == np.inf:
+            _move(base, parts, last + 1, direction, depth / (eta * softness), shares)
+            append(base, slot, column, softness)
             return False
         if blocker < 0:
             append(base, slot, column, rest)
@@ -139,9 +142,7 @@ def _enter(
 
 
 @kernel
-def _move(
-    base: Base, parts: Ints, count: int, direction: Floats, step: float, shares: Floats
-) -> tuple[float, int]:
+def _move(base: Base, parts: Ints, count: int, direction: Floats, step: float, shares: Floats) -> tuple[float, int]:
     """Move the first `count` members' weights, and their keys' against them, until one reaches 0.
 
     Return the step, which is at most `step`, and the cut that stopped it, or −1.

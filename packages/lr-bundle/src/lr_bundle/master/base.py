@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lr_instances.arrays import Floats, Ints
-from lr_oracles.jit import kernel, summing_kernel
+from lr_oracles.jit import allocating_kernel, kernel, summing_kernel, unsigned
 
 # A cut whose distance from the base's span is below this share of its length, squared, depends on it.
 _DEPENDENT = 1e-13
@@ -26,23 +26,42 @@ class Base(NamedTuple):
     factor: Floats
 
 
+# Both solves take four rows at a time: a row must wait for the one before, and that wait is most of their cost.
+
+
 @summing_kernel
 def solve_lower(factor: Floats, size: int, vector: Floats) -> None:
     """Overwrite `vector` with R⁻ᵀ·vector."""
-    for i in range(size):
-        entry = vector[i] = vector[i] / factor[i, i]
-        for j in range(np.uint64(i + 1), np.uint64(size)):
-            vector[j] -= entry * factor[i, j]
+    for first in range(0, size, 4):
+        stop = min(first + 4, size)
+        for i in range(unsigned(first), unsigned(stop)):
+            entry = vector[i]
+            for j in range(unsigned(first), i):
+                entry -= vector[j] * factor[j, i]
+            vector[i] = entry / factor[i, i]
+        if stop < size:
+            rows, (a, b, c, d) = factor[first:stop], vector[first:stop]
+            for j in range(unsigned(stop), unsigned(size)):
+                vector[j] -= a * rows[0, j] + b * rows[1, j] + c * rows[2, j] + d * rows[3, j]
 
 
 @summing_kernel
 def solve_upper(factor: Floats, size: int, vector: Floats) -> None:
     """Overwrite `vector` with R⁻¹·vector."""
-    for i in range(size - 1, -1, -1):
-        total = 0.0
-        for j in range(np.uint64(i + 1), np.uint64(size)):
-            total += factor[i, j] * vector[j]
-        vector[i] = (vector[i] - total) / factor[i, i]
+    for first in range((size - 1) // 4 * 4, -1, -4):
+        stop = min(first + 4, size)
+        if stop < size:
+            rows, (a, b, c, d) = factor[first:stop], vector[first:stop]
+            for j in range(unsigned(stop), unsigned(size)):
+                entry = vector[j]
+                a, b = a - entry * rows[0, j], b - entry * rows[1, j]
+                c, d = c - entry * rows[2, j], d - entry * rows[3, j]
+            vector[first], vector[first + 1], vector[first + 2], vector[first + 3] = a, b, c, d
+        for i in range(stop - 1, first - 1, -1):
+            entry = vector[i]
+            for j in range(unsigned(i + 1), unsigned(stop)):
+                entry -= factor[i, j] * vector[j]
+            vector[i] = entry / factor[i, i]
 
 
 @kernel
@@ -99,19 +118,19 @@ def remove(base: Base, parts: Ints, slot: int) -> bool:
 @summing_kernel
 def _delete_column(factor: Floats, size: int, place: int) -> None:
     """Shift the later columns left, and rotate the rows back to a triangle of the new `size`."""
-    one = np.uint64(1)
+    one = unsigned(1)
     for i in range(size + 1):
-        for j in range(np.uint64(max(place, i - 1)), np.uint64(size)):
+        for j in range(unsigned(max(place, i - 1)), unsigned(size)):
             factor[i, j] = factor[i, j + one]
     for i in range(place, size):
         length = np.sqrt(factor[i, i] ** 2 + factor[i + 1, i] ** 2)
         cos, sin = factor[i, i] / length, factor[i + 1, i] / length
-        for j in range(np.uint64(i), np.uint64(size)):
+        for j in range(unsigned(i), unsigned(size)):
             upper, lower = factor[i, j], factor[i + 1, j]
             factor[i, j], factor[i + 1, j] = cos * upper + sin * lower, cos * lower - sin * upper
 
 
-@kernel
+@allocating_kernel
 def refactor(base: Base, gram: Floats, parts: Ints) -> None:
     """Build the factor anew. A member that now depends on the others leaves its weight to its key."""
     weights, keys, members, size, _ = base

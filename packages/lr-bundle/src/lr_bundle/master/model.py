@@ -1,13 +1,15 @@
 """The cutting-plane model of a dual function, and its proximal step."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from lr_instances.arrays import Floats, Ints
 from lr_oracles import RAY, Cuts
-from lr_oracles.jit import kernel, summing_kernel
+from lr_oracles.jit import allocating_kernel, summing_kernel
 
+from ..vectors import inner
 from .active_set import minimise
 from .base import Base, refactor
 from .box import Box, minimise_in_box
@@ -42,9 +44,7 @@ class Model:
     `level` is the model's value at the centre: φ there for an exact oracle, and never less.
     """
 
-    def __init__(
-        self, lower: Floats, upper: Floats, scale: Floats, parts: int, capacity: int, patience: int
-    ) -> None:
+    def __init__(self, lower: Floats, upper: Floats, scale: Floats, parts: int, capacity: int, patience: int) -> None:
         self._lower, self._upper, self._scale, self._patience = lower, upper, scale, patience
         self._bounded = bool(np.isfinite(lower).any() or np.isfinite(upper).any())
         slots = capacity + 1
@@ -89,6 +89,7 @@ class Model:
             cuts.heights,
             cuts.parts,
             self.last_slope,
+            np.empty(multipliers.size),
         )
         return height
 
@@ -98,22 +99,21 @@ class Model:
             np.subtract(self._lower / self._scale, self._centre, out=self._box.lower)
             np.subtract(self._upper / self._scale, self._centre, out=self._box.upper)
 
-    def solve(self, eta: float, slack: float = 0.0) -> Trial:
-        """Maximise model − ‖step‖²/2η over the box, leaving no part's model more than `slack` too high."""
+    def solve(self, eta: float) -> Trial:
+        """Maximise model − ‖step‖²/2η over the box."""
         pool, base = self._pool, self._base
         errors, step = self._errors[: pool.extent[0]], np.empty(self._scale.size)
         self.level = _linearisation_errors(pool, self._centre, base.keys.size, errors)
         if self._bounded:
-            solved = minimise_in_box(pool, base, self._box, errors, eta, slack, step)
+            solved, error = minimise_in_box(pool, base, self._box, errors, eta, step)
         else:
-            solved = minimise(base, pool.gram, pool.parts, errors, eta, slack)
+            solved = minimise(base, pool.gram, pool.parts, errors, eta, 1.0)
             combine(pool, base.weights, step)
+            error = inner(base.weights[: errors.size], errors)
         if not solved:
-            raise MasterError(
-                "no multipliers give a finite bound: the problem is unbounded, or has no solution"
-            )
-        error, slope_squared = _finish(base.weights, errors, self._box.lower, self._box.upper, eta, step)
-        if not np.isfinite(error + slope_squared):
+            raise MasterError("no multipliers give a finite bound: the problem is unbounded, or has no solution")
+        error, slope_squared = _finish(error, self._box.lower, self._box.upper, eta, step)
+        if not math.isfinite(error + slope_squared):
             raise MasterError("the master problem overflowed")
         return Trial(step, eta, error, slope_squared)
 
@@ -129,13 +129,13 @@ class Model:
         idle = np.flatnonzero((pool.parts != FREE) & (base.weights == 0))
         pool.parts[idle[np.argsort(-self._idle[idle], kind="stable")[:lacking]]] = FREE
         if lacking > idle.size:
-            self._aggregate(lacking - idle.size + self._errors.size // 10)
+            self._aggregate(lacking - idle.size + 1 + self._errors.size // 10)
         self._used = int((pool.parts != FREE).sum())
         if self._used + incoming > self._errors.size:
             raise MasterError(f"the bundle has no room for {incoming} new cuts")
 
     def _aggregate(self, count: int) -> None:
-        """Merge the `count` lightest members into their keys, which leaves the aggregate cut as it is."""
+        """Merge the `count` lightest members into the next lightest of their parts. The aggregate stays."""
         base, parts = self._base, self._pool.parts
         members = base.members[: base.size[0]]
         light = members[np.argsort(base.weights[members], kind="stable")[:count]]
@@ -143,8 +143,8 @@ class Model:
         slope, rays = np.empty(self._scale.size), base.keys.size - 1
         for part in np.unique(parts[light]):
             group = light[parts[light] == part]
-            if part != rays:
-                kin = [slot for slot in stay if parts[slot] == part]
+            kin = [slot for slot in stay if parts[slot] == part]
+            if kin or part != rays:
                 partner = min(kin, key=base.weights.__getitem__) if kin else base.keys[part]
                 stay = [slot for slot in stay if slot != partner]
                 group = np.append(group, partner)
@@ -179,6 +179,7 @@ def _add(
     heights: Floats,
     parts: Ints,
     total_slope: Floats,
+    slope: Floats,
 ) -> tuple[float, int]:
     """Age the cuts, then add the new ones. Return their total height, and how many slots are in use."""
     weights, keys = base.weights, base.keys
@@ -186,7 +187,7 @@ def _add(
         idle[slot] = 0 if weights[slot] != 0 else idle[slot] + 1
         if idle[slot] > patience:
             pool.parts[slot] = FREE
-    slope, total = np.empty(scale.size), 0.0
+    total = 0.0
     for j in range(scale.size):
         total_slope[j] = 0.0
     for row in range(heights.size):
@@ -209,7 +210,7 @@ def _add(
     return total, used
 
 
-@kernel
+@allocating_kernel
 def _linearisation_errors(pool: Pool, centre: Floats, groups: int, errors: Floats) -> float:
     """Set each cut's height at the centre, above the lowest of its part. Return the sum of the lowest."""
     parts, lowest = pool.parts, np.empty(groups)
@@ -230,13 +231,9 @@ def _linearisation_errors(pool: Pool, centre: Floats, groups: int, errors: Float
 
 
 @summing_kernel
-def _finish(
-    weights: Floats, errors: Floats, lower: Floats, upper: Floats, eta: float, step: Floats
-) -> tuple[float, float]:
+def _finish(error: float, lower: Floats, upper: Floats, eta: float, step: Floats) -> tuple[float, float]:
     """Turn the aggregate slope into the step. Return the aggregate error, and ‖step/η‖²."""
-    error = length = 0.0
-    for slot in range(errors.size):
-        error += weights[slot] * errors[slot]
+    length = 0.0
     for j in range(step.size):
         wish = eta * step[j]
         step[j] = min(max(wish, lower[j]), upper[j])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lr_instances.arrays import Floats, Ints
-from lr_oracles.jit import kernel, summing_kernel
+from lr_oracles.jit import allocating_kernel, kernel, summing_kernel, unsigned
 
 FREE = -1
 
@@ -59,7 +59,7 @@ def products(pool: Pool, vector: Floats, result: Floats) -> None:
     for s in range(extent[0]):
         total = 0.0
         if parts[s] != FREE:
-            for i in range(np.uint64(spans[s, 0]), np.uint64(spans[s, 1])):
+            for i in range(unsigned(spans[s, 0]), unsigned(spans[s, 1])):
                 total += values[i] * vector[columns[i]]
         result[s] = total
 
@@ -73,7 +73,7 @@ def combine(pool: Pool, weights: Floats, result: Floats) -> None:
     for s in range(extent[0]):
         weight = weights[s]
         if weight != 0:
-            for i in range(np.uint64(spans[s, 0]), np.uint64(spans[s, 1])):
+            for i in range(unsigned(spans[s, 0]), unsigned(spans[s, 1])):
                 result[columns[i]] += weight * values[i]
 
 
@@ -81,19 +81,19 @@ def combine(pool: Pool, weights: Floats, result: Floats) -> None:
 def insert(pool: Pool, slope: Floats, intercept: float, part: int, clamped: Ints) -> int:
     """Store a cut, or merge it with its twin of the same slope. Return its slot. `slope` is overwritten."""
     parts, intercepts, spans, columns, values, gram, extent = pool
-    first = stop = np.uint64(extent[1])
+    first = stop = unsigned(extent[1])
     for j in range(slope.size):
         columns[stop], values[stop] = j, slope[j]
-        stop += np.uint64(slope[j] != 0)
+        stop += unsigned(slope[j] != 0)
     slot, length = extent[0], stop - first
     for s in range(extent[0]):
         if parts[s] == FREE:
             slot = min(slot, s)
         elif parts[s] == part and spans[s, 1] - spans[s, 0] == length:
-            i, twin = first, np.uint64(spans[s, 0])
+            i, twin = first, unsigned(spans[s, 0])
             while i < stop and columns[i] == columns[twin] and values[i] == values[twin]:
-                i += np.uint64(1)
-                twin += np.uint64(1)
+                i += unsigned(1)
+                twin += unsigned(1)
             if i == stop:
                 intercepts[s] = min(intercepts[s], intercept)
                 return s
@@ -108,7 +108,7 @@ def insert(pool: Pool, slope: Floats, intercept: float, part: int, clamped: Ints
     return int(slot)
 
 
-@summing_kernel
+@allocating_kernel
 def shift_gram(pool: Pool, changes: Floats) -> None:
     """Add each coordinate to the Gram matrix (change 1) or take it out (change −1)."""
     parts, _, spans, columns, values, gram, extent = pool

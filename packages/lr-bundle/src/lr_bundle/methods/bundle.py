@@ -1,30 +1,37 @@
 """The proximal bundle method, aggregated or by block."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NoReturn
 
 from lr_instances import InputError
 from lr_instances.arrays import Floats
 
 from ..driver import Driver, Stop
-from ..eta import EtaRule, EtaStrategy, Step
+from ..eta import EtaRule, EtaStrategy, ShortTerm, Step
 from ..master.model import Model, Trial
 from ..result import Status
-from ..stopping import Judge, inner, squared_length
+from ..stopping import Judge
+from ..vectors import inner, squared_length
 
-P = dict(first=1.0, serious=0.001, star=100.0, slack=0.0, probe=0.5)
+# An aggregated model improves slowly, so null steps say little about η. One by block reacts at once.
+_AGGREGATED_ETA = EtaStrategy()
+_DISAGGREGATED_ETA = EtaStrategy(short_term=ShortTerm.PLAIN, increase=2.0, decrease=0.85, null_steps=1)
+# The first step's length, in the oracle's units for each multiplier.
+_FIRST_STEP = 0.25
+# A step is serious if it gains this share of what the model predicted.
+_SERIOUS = 0.001
 
 
 @dataclass(frozen=True)
 class Bundle:
     """Maximise a cutting-plane model of φ near a centre, and move the centre when φ rises enough.
 
-    The blocks are modelled in `groups` separate sums; 1 is the aggregated method. The bundle holds at
-    most `capacity` cuts (by default enough for the problem), and drops those idle for `patience` steps.
+    The blocks are modelled in up to `groups` separate sums; 1 is the aggregated method. The bundle holds
+    at most `capacity` cuts, and drops those that have been idle for `patience` steps.
     """
 
-    eta: EtaRule = field(default_factory=EtaStrategy)
+    eta: EtaRule | None = None
     groups: int = 1
     capacity: int | None = None
     patience: int = 20
@@ -41,47 +48,44 @@ class Bundle:
             raise InputError(f"capacity must be at least {3 * parts}, three cuts for each part")
         cuts = driver.cuts(start, parts)
         model = Model(driver.lower, driver.upper, driver.scale, parts, capacity, self.patience)
+        # Until a point of φ's domain is found, the centre has no value to compare with.
         anchored = model.add(cuts, start) > -math.inf
         model.recentre(start)
-        slope = math.sqrt(squared_length(model.last_slope))
-        judge = Judge(driver)
+        # A flat mix of cuts may take one cut for each multiplier.
+        judge = Judge(driver, asymptotic=start.size > capacity)
         judge.see(model.last_slope)
-        eta, next_eta = self.eta.begin(P["first"] * math.sqrt(start.size) / (slope or 1.0))
-        predicted = 0.0
+        rule = self.eta or (_DISAGGREGATED_ETA if parts > 1 else _AGGREGATED_ETA)
+        eta, next_eta = rule.begin(
+            _FIRST_STEP * math.sqrt(max(start.size, 1) / (squared_length(model.last_slope) or 1.0))
+        )
+        eta_star = 0.0
         while True:
-            trial = model.solve(eta, P["slack"] * predicted / parts)
-            if anchored and trial.predicted <= P["probe"] * judge.allowance:
-                trial = _look_further(model, trial, judge)
-            predicted = trial.predicted
+            trial = model.solve(eta)
+            if anchored:
+                trial = _worthwhile(model, trial, judge)
             point = model.point(trial)
             gain = model.add(driver.cuts(point, parts), point) - model.level
-            serious = gain >= P["serious"] * predicted if anchored else gain > -math.inf
+            serious = gain >= _SERIOUS * trial.predicted if anchored else gain > -math.inf
             if serious:
                 model.recentre(point)
                 anchored = True
             if gain > -math.inf:
-                g = model.last_slope
-                zg = inner(trial.step, g) / trial.eta
-                eta_star = P["star"] * trial.eta
-                step = Step(
-                    trial.eta,
-                    eta_star,
-                    serious,
-                    gain,
-                    trial.error,
-                    trial.slope_squared,
-                    zg,
-                    squared_length(g),
-                )
-                eta = next_eta(step)
-            judge.check_stalled(100, "try another method")
+                zg, gg = inner(trial.step, model.last_slope) / trial.eta, squared_length(model.last_slope)
+                eta_star = 30 * trial.eta if serious else eta_star
+                eta = next_eta(Step(trial.eta, eta_star, serious, gain, trial.error, trial.slope_squared, zg, gg))
+            judge.check_stalled(200, "a larger capacity or another method may go further")
 
 
-def _look_further(model: Model, trial: Trial, judge: Judge) -> Trial:
-    """Raise η until the model promises a gain worth a call, or shows that there is none."""
+def _worthwhile(model: Model, trial: Trial, judge: Judge) -> Trial:
+    """Raise η until the model promises a gain worth a call. Stop the search if it shows that there is none."""
+    least = judge.allowance / 2
+    trials = []
     for _ in range(30):
-        judge.check_converged(model.level + trial.error, math.sqrt(trial.slope_squared))
-        if trial.predicted > P["probe"] * judge.allowance:
+        if trial.predicted > least:
             return trial
+        judge.check_converged(model.level + trial.error, math.sqrt(trial.slope_squared))
+        trials.append(trial)
         trial = model.solve(4 * trial.eta)
-    raise Stop(Status.STALLED, "the model promises no more gain, but the bound is not proven within tol")
+    for trial in trials:
+        judge.check_converged(model.level + trial.error, math.sqrt(trial.slope_squared), last_word=True)
+    raise Stop(Status.STALLED, "the model promises no more gain, but the bound is not proven to be within tol")

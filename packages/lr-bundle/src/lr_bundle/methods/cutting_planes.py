@@ -11,7 +11,8 @@ from lr_oracles import RAY
 
 from ..driver import Driver
 from ..master.model import MasterError
-from ..stopping import Judge, inner, squared_length
+from ..stopping import Judge
+from ..vectors import inner, squared_length
 from .subgradient import StepMethod
 
 
@@ -37,7 +38,10 @@ class _LinearMaster:
         slopes, place = cuts.slopes * driver.scale, (point - self._start) / driver.scale
         if math.isnan(self._base):
             self._judge.see(slopes[0])
-            self._base, self._unit = cuts.heights[0], math.sqrt(squared_length(slopes[0]) / point.size) or 1.0
+            self._base, self._unit = (
+                cuts.heights[0],
+                math.sqrt(squared_length(slopes[0]) / max(point.size, 1)) or 1.0,
+            )
         for slope, height, part in zip(slopes, cuts.heights, cuts.parts, strict=True):
             base, unit = (0.0, np.abs(slope).max() or 1.0) if part == RAY else (self._base, self._unit)
             row = np.append(-slope / unit, part != RAY)

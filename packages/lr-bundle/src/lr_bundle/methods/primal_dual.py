@@ -12,56 +12,50 @@ from lr_oracles import Proximal, Splitting
 from lr_oracles.jit import summing_kernel
 
 from ..driver import Driver
-from ..stopping import Judge, inner, squared_length
+from ..stopping import Judge
+from ..vectors import inner, squared_length
 
 # The rows of the primal, dual and violation arrays.
 _CURRENT, _ANCHOR, _LATEST = range(3)
-P = dict(tau=1.0, smooth=0.5, suf=0.2, nec=0.8, art=0.36, trace=None)
+# The oracle is called, and the working set renewed, after a quarter of the sweeps so far, within these limits.
+_FEWEST_SWEEPS, _MOST_SWEEPS = 6, 48
+# Restart when the residual has fallen by the first factor; or by the second, and rises again; or when the
+# anchor is older than the third share of all sweeps.
+_SUFFICIENT, _NECESSARY, _STALE = 0.3, 0.8, 0.25
+# The first primal step, over the multipliers' mean scale.
+_FIRST_STEP = 0.3
 
 
 @dataclass(frozen=True)
 class PrimalDual:
     """Take proximal steps on the convexified blocks, and ascent steps on their violation.
 
-    An iteration is `sweeps` such pairs of steps, and one call of the exact oracle, which alone gives
-    the bound. The primal iterate is a cut of φ, and proves convergence as a bundle's aggregate does.
+    An iteration is some sweeps of both steps, then one call of the exact oracle, which alone gives the
+    bound. The primal iterate is a cut of φ, and proves convergence as a bundle's aggregate does.
     """
-
-    sweeps: int = 16
-
-    def __post_init__(self) -> None:
-        if self.sweeps < 1:
-            raise InputError("sweeps must be at least 1")
 
     def search(self, driver: Driver, start: Floats) -> NoReturn:
         if not isinstance(driver.oracle, Proximal):
-            raise InputError(
-                "the primal-dual method needs an oracle with a proximal step, as in network design"
-            )
-        scale = driver.scale
-        judge = Judge(driver)
-        judge.see(driver.cuts(start).slopes[0] * scale)
+            raise InputError("the primal-dual method needs an oracle with a proximal step, as in network design")
+        judge = Judge(driver, asymptotic=True)
+        judge.see(driver.cuts(start).slopes[0] * driver.scale)
         iterates = _Iterates(driver, driver.oracle.splitting(), start)
         done, first, last = 0, 0.0, math.inf
         while True:
-            residuals = [iterates.sweep() for _ in range(self.sweeps)]
-            done += self.sweeps
-            multipliers, violation = iterates.dual[_LATEST], iterates.violation[_LATEST]
-            driver.cuts(multipliers)
+            sweeps = min(max(done // 4, _FEWEST_SWEEPS), _MOST_SWEEPS)
+            residuals = iterates.sweep(sweeps)
+            done += sweeps
+            driver.cuts(iterates.dual[_LATEST])
+            violation = iterates.violation[_LATEST]
             height = iterates.cost() + inner(driver.multipliers, violation)
-            slope = math.sqrt(squared_length(violation * scale))
-            if P["trace"] is not None:
-                P["trace"].append((driver.value, height, slope, judge.radius))
-            judge.check_converged(height, slope)
-            if iterates.age == self.sweeps:
-                first = residuals[0]
-            now = residuals[-1]
-            if now <= P["suf"] * first or last < now <= P["nec"] * first or iterates.age >= P["art"] * done:
+            judge.check_converged(height, math.sqrt(squared_length(violation * driver.scale)))
+            judge.check_stalled(1000, "try a looser tol")
+            first, now = residuals[0] if iterates.age == sweeps else first, residuals[-1]
+            if now <= _SUFFICIENT * first or last < now <= _NECESSARY * first or iterates.age >= _STALE * done:
                 iterates.restart()
                 now = math.inf
             last = now
             iterates.refresh()
-            judge.check_stalled(2000, "try a looser tol")
 
 
 class _Iterates:
@@ -73,19 +67,26 @@ class _Iterates:
         self.primal = np.tile(splitting.refresh(start, None), (3, 1))
         splitting.step(self.primal[_CURRENT], start, 0.0, self.primal[_LATEST], self.violation[_LATEST])
         self.primal[:], self.violation[:] = self.primal[_LATEST], self.violation[_LATEST]
-        self._tau = P["tau"] * 0.1 / float(np.mean(driver.scale))
+        self._tau = _FIRST_STEP / float(np.mean(driver.scale))
         self.age = 0
 
     def cost(self) -> float:
         return inner(self._splitting.costs, self.primal[_LATEST])
 
-    def sweep(self) -> float:
-        """Take one step. Return how far it moved, which is 0 only at a saddle point."""
-        splitting, primal, dual, violation = self._splitting, self.primal, self.dual, self.violation
-        splitting.step(primal[_CURRENT], dual[_CURRENT], self._tau, primal[_LATEST], violation[_LATEST])
-        self.age += 1
-        pull = 1 / (self.age + 1)
-        return _advance(
+    def sweep(self, count: int) -> list[float]:
+        """Take steps. Return how far each moved, which is 0 only at a saddle point."""
+        splitting, primal, dual, violation, tau = (
+            self._splitting,
+            self.primal,
+            self.dual,
+            self.violation,
+            self._tau,
+        )
+        step, ends = (
+            splitting.step,
+            (primal[_CURRENT], dual[_CURRENT], tau, primal[_LATEST], violation[_LATEST]),
+        )
+        state = (
             primal,
             dual,
             violation,
@@ -93,9 +94,14 @@ class _Iterates:
             splitting.dual_steps,
             self._lower,
             self._upper,
-            self._tau,
-            pull,
+            tau,
         )
+        residuals = []
+        for _ in range(count):
+            step(*ends)
+            self.age += 1
+            residuals.append(_advance(*state, 1 / (self.age + 1)))
+        return residuals
 
     def restart(self) -> None:
         """Anchor at the latest point, and balance the steps by how far each side has moved."""
@@ -107,7 +113,7 @@ class _Iterates:
         dual_squared = inner(dual_move, dual_move / self._splitting.dual_steps)
         if primal_squared > 0 and dual_squared > 0:
             balanced = math.sqrt(primal_squared / dual_squared)
-            self._tau *= min(max((balanced / self._tau) ** P["smooth"], 0.1), 10.0)
+            self._tau *= min(max((balanced / self._tau) ** 0.7, 0.1), 10.0)
         for rows in self.primal, self.dual, self.violation:
             rows[:_LATEST] = rows[_LATEST]
         self.age = 0

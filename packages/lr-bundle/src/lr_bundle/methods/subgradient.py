@@ -14,7 +14,8 @@ from lr_instances.arrays import Floats
 from lr_oracles import RAY
 
 from ..driver import Driver
-from ..stopping import Judge, inner, squared_length
+from ..stopping import Judge
+from ..vectors import inner, squared_length
 
 _PATIENCE = 250
 
@@ -23,7 +24,7 @@ class _Walk:
     """A point of φ's domain, with φ's `height` and scaled `slope` there."""
 
     def __init__(self, driver: Driver, start: Floats, eta: float) -> None:
-        self._driver, self._judge = driver, Judge(driver)
+        self._driver, self._judge = driver, Judge(driver, asymptotic=True)
         self.reach = eta * math.sqrt(start.size)
         self.go(start)
 
@@ -38,26 +39,21 @@ class _Walk:
             self.height, self.slope = float(cuts.heights[row]), cuts.slopes[row] * driver.scale
             if row == 0:
                 break
-            inward = self.free(self.point, self.slope)
+            inward = driver.ascending(self.point, self.slope)
             point, step = self.point, -self.height / (squared_length(inward) or 1.0) * inward
         self._judge.see(self.slope)
         self.certify(self.point, self.height, self.slope)
         return driver.value > before
 
-    def free(self, point: Floats, slope: Floats) -> Floats:
-        """The slope without the entries that push against the box."""
-        driver = self._driver
-        return np.where(np.where(slope > 0, point < driver.upper, point > driver.lower), slope, 0.0)
-
     def certify(self, point: Floats, height: float, slope: Floats) -> None:
         """Stop if this cut leaves no room for a better bound."""
-        driver, slope = self._driver, self.free(point, slope)
+        driver, slope = self._driver, self._driver.ascending(point, slope)
         height += inner(slope, (driver.multipliers - point) / driver.scale)
         self._judge.check_converged(height, math.sqrt(squared_length(slope)))
 
     def direction(self) -> tuple[Floats, float]:
         """The unit vector of ascent within the box, and φ's slope along it."""
-        slope = self.free(self.point, self.slope)
+        slope = self._driver.ascending(self.point, self.slope)
         length = math.sqrt(squared_length(slope)) or 1.0
         return slope / length, length
 
@@ -155,7 +151,7 @@ class Volume(StepMethod):
             walk.go(centre, factor * mean)
             move, change = (walk.point - centre) / driver.scale, mean - walk.slope
             gain, agrees = walk.height - level, inner(mean, walk.slope) >= 0
-            share = inner(walk.free(centre, mean), change) / (squared_length(change) or 1.0)
+            share = inner(driver.ascending(centre, mean), change) / (squared_length(change) or 1.0)
             share = min(max(share, self.weight / 10), self.weight)
             error += share * (gain - inner(walk.slope, move) - error)
             mean = mean - share * change

@@ -83,9 +83,7 @@ def spell(network: NetworkDesign) -> str:
     parts = [f"{n.nodes} {n.arcs} {n.commodities}\n"]
     for arc in range(n.arcs):
         limits = n.volumes if n.limits is None else np.where(np.isinf(n.limits[arc]), -1, n.limits[arc])
-        parts.append(
-            lines(n.heads[arc] + 1, n.tails[arc] + 1, n.fixed_costs[arc], capacities[arc], labels.size)
-        )
+        parts.append(lines(n.heads[arc] + 1, n.tails[arc] + 1, n.fixed_costs[arc], capacities[arc], labels.size))
         parts.append(lines(labels, costs[arc], limits))
     ends = np.column_stack([n.origins, n.destinations]).ravel() + 1
     parts.append(lines(labels.repeat(2), ends, np.column_stack([0.0 - n.volumes, n.volumes]).ravel()))

@@ -33,9 +33,7 @@ class Numbers:
             good = _NUMBERS.match(text, self._start)
             word = _WORD.search(text, good.end() if good else self._start)
             assert word is not None
-            raise InputError(
-                f"line {self._line_at(word.start())}: {word[0][:40]!r} is not a number"
-            ) from None
+            raise InputError(f"line {self._line_at(word.start())}: {word[0][:40]!r} is not a number") from None
 
     def line_lengths(self) -> tuple[int, ...]:
         """How many numbers the first two lines hold, counted up to ten."""
@@ -108,6 +106,4 @@ def _title_end(text: str) -> int:
 def lines(*columns: ArrayLike) -> str:
     """A table whose numbers read back exactly, whole numbers without a point."""
     rows = np.column_stack(columns).astype(np.float64).tolist()
-    return (
-        "".join([" ".join(map(repr, row)) + "\n" for row in rows]).replace(".0 ", " ").replace(".0\n", "\n")
-    )
+    return "".join([" ".join(map(repr, row)) + "\n" for row in rows]).replace(".0 ", " ").replace(".0\n", "\n")

@@ -6,8 +6,8 @@ import numpy as np
 
 from lr_instances.arrays import Floats, Ints
 
-from ..jit import kernel, summing_kernel
-from ..knapsack import critical_ratio
+from ..jit import allocating_kernel, kernel, signed, summing_kernel, unsigned
+from ..knapsack.continuous import critical_ratio
 from ..parts import part_of
 
 
@@ -29,9 +29,7 @@ def saving(cost: float, tail: float, head: float) -> float:
 
 
 @summing_kernel
-def take_above(
-    costs: Floats, bounds: Floats, tail: Floats, head: Floats, price: float
-) -> tuple[float, float]:
+def take_above(costs: Floats, bounds: Floats, tail: Floats, head: Floats, price: float) -> tuple[float, float]:
     """Fill an arc with all that saves more than `price` a unit. Return the saving beyond it, and the load."""
     total = load = 0.0
     for k in range(costs.size):
@@ -43,10 +41,17 @@ def take_above(
     return total, load
 
 
-@kernel
+@allocating_kernel
 def price_arcs(first: int, stop: int, arcs: Arcs, potentials: Floats, values: Floats, prices: Floats) -> None:
     """Set each arc's optimal value and, if that is negative, the price of its capacity."""
-    ratios, sizes = np.empty(potentials.shape[1]), np.empty(potentials.shape[1])
+    _price_arcs(first, stop, arcs, potentials, values, prices, np.empty((2, potentials.shape[1])))
+
+
+@kernel
+def _price_arcs(
+    first: int, stop: int, arcs: Arcs, potentials: Floats, values: Floats, prices: Floats, scratch: Floats
+) -> None:
+    ratios, sizes = scratch[0], scratch[1]
     for a in range(first, stop):
         costs, bounds = arcs.costs[a], arcs.bounds[a]
         tail, head = potentials[arcs.tails[a]], potentials[arcs.heads[a]]
@@ -54,12 +59,12 @@ def price_arcs(first: int, stop: int, arcs: Arcs, potentials: Floats, values: Fl
         total, load = take_above(costs, bounds, tail, head, price)
         # An arc that would stay closed even with no capacity limit needs no knapsack.
         if total > arcs.fixed_costs[a] and load > arcs.capacities[a]:
-            count = np.uint64(0)
+            count = unsigned(0)
             for k in range(costs.size):
                 ratio = saving(costs[k], tail[k], head[k])
                 ratios[count], sizes[count] = ratio, bounds[k]
-                count += np.uint64((ratio > 0) & (bounds[k] > 0))
-            price = critical_ratio(ratios, sizes, int(count), arcs.capacities[a])
+                count += unsigned((ratio > 0) & (bounds[k] > 0))
+            price = critical_ratio(ratios, sizes, signed(count), arcs.capacities[a])
             total = take_above(costs, bounds, tail, head, price)[0] + price * arcs.capacities[a]
         values[a], prices[a] = min(arcs.fixed_costs[a] - total, 0.0), price
 
@@ -95,12 +100,13 @@ def gather_cuts(
     potentials: Floats,
     values: Floats,
     prices: Floats,
+    flows: Floats,
     slopes: Floats,
     heights: Floats,
 ) -> float:
     """Add the open arcs and the supplies to zeroed cuts, and return the Lagrangian's value."""
     nodes, commodities = potentials.shape
-    flows, parts = np.empty(commodities), heights.size
+    parts = heights.size
     grid = slopes.reshape(parts, nodes, commodities)
     value = 0.0
     for i in range(nodes):

@@ -40,8 +40,12 @@ class NetworkOracle(BlockOracle):
         potentials = multipliers.reshape(self._supplies.shape)
         values, prices = np.empty(self._problem.arcs), np.empty(self._problem.arcs)
         self._threads.run(price_arcs, self._arcs, potentials, values, prices)
-        slopes, heights = np.zeros((parts, multipliers.size)), np.zeros(parts)
-        value = gather_cuts(self._arcs, self._supplies, potentials, values, prices, slopes, heights)
+        flows, slopes, heights = (
+            np.empty(self._problem.commodities),
+            np.zeros((parts, multipliers.size)),
+            np.zeros(parts),
+        )
+        value = gather_cuts(self._arcs, self._supplies, potentials, values, prices, flows, slopes, heights)
         return Cuts(value, slopes, heights, np.arange(parts))
 
     @cached_property
@@ -69,14 +73,10 @@ class NetworkOracle(BlockOracle):
         return np.tile(0.1 * self._length / np.sqrt(relative), self._problem.nodes)
 
     def ceiling(self) -> float:
-        arcs = self._arcs
-        dearest = (
-            np.abs(arcs.fixed_costs).sum()
-            + (
-                np.abs(self._problem.unit_costs).reshape(len(arcs.costs), -1).max(axis=1) * arcs.capacities
-            ).sum()
-        )
-        return float(1.001 * dearest + 1e-3 * self._length * self._problem.volumes.sum())
+        problem = self._problem
+        unit_costs = np.abs(problem.unit_costs).reshape(problem.arcs, -1).max(axis=1)
+        dearest = (np.abs(problem.fixed_costs) + unit_costs * self._arcs.capacities).sum()
+        return float(1.001 * dearest + 1e-3 * self._length * problem.volumes.sum())
 
     def obstacle(self) -> str | None:
         problem = self._problem

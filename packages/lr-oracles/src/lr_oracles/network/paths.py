@@ -5,7 +5,7 @@ import numpy as np
 from lr_instances.arrays import Floats, Ints
 
 from .. import heap
-from ..jit import kernel
+from ..jit import allocating_kernel, signed
 from .arcs import Arcs
 
 
@@ -27,7 +27,7 @@ def path_potentials(arcs: Arcs, nodes: int, origins: Ints, destinations: Ints) -
     return potentials, lengths
 
 
-@kernel
+@allocating_kernel
 def _add_distances(
     arcs: Arcs,
     order: Ints,
@@ -48,7 +48,7 @@ def _add_distances(
         for node in range(distances.size):
             distances[node] = np.inf
         distances[sources[k]] = reach = 0.0
-        size = heap.push(keys, items, np.int64(0), 0.0, sources[k])
+        size = heap.push(keys, items, signed(0), 0.0, sources[k])
         while size > 0:
             reach, node = keys[0], items[0]
             if node == targets[k]:

@@ -12,15 +12,15 @@ from numpy.typing import NDArray
 
 from lr_instances.arrays import Floats, Ints
 
-from ..jit import kernel, summing_kernel
+from ..jit import kernel, summing_kernel, unsigned
 from .arcs import Arcs, saving, take_above
 
 # A pair joins when it comes this near to paying, as a share of the mean path's length,
-_PAIR_MARGIN = 0.02
+_PAIR_MARGIN = 0.015
 # on an arc that comes this near to opening, as a share of its fixed cost.
 _ARC_MARGIN = 0.05
 # The weight of y in the metric, as a share of the mean volume.
-_DESIGN_WEIGHT = 0.3
+_DESIGN_WEIGHT = 0.1
 _ACCURACY = 1e-12
 
 Rows = NDArray[np.uint32]
@@ -53,6 +53,7 @@ class NetworkSplitting:
         self._prices, self._designs = np.zeros(count), np.zeros(count)
         self._pairs = _empty_pairs(np.full(count + 1, count))
         self._places = np.empty(arcs.costs.size, dtype=np.uint32)
+        self._marks = np.zeros(-(-volumes.size // 8) * 8, dtype=np.uint8)
         self.dual_steps = np.empty(supplies.size)
 
     @property
@@ -70,7 +71,18 @@ class NetworkSplitting:
         points = np.zeros((1, old.costs.size)) if points is None else points
         firsts = np.empty_like(old.firsts)
         potentials = multipliers.reshape(self._supplies.shape)
-        _select(arcs, potentials, self._prices, self._margin, arc_margin, old, points, firsts, self._places)
+        _select(
+            arcs,
+            potentials,
+            self._prices,
+            self._margin,
+            arc_margin,
+            old,
+            points,
+            firsts,
+            self._places,
+            self._marks,
+        )
         self._pairs = _empty_pairs(firsts)
         moved = np.zeros((len(points), firsts[-1]))
         _lay_out(arcs, self._places, self._design_weight, old, points, self._pairs, moved)
@@ -109,10 +121,10 @@ def _select(
     points: Floats,
     firsts: Ints,
     places: Rows,
+    marks: NDArray[np.uint8],
 ) -> None:
     """List the commodities of the new working set in `places`, arc after arc."""
     count, commodities = arcs.costs.shape
-    marks = np.zeros((commodities + 7) // 8 * 8, np.uint8)
     words = marks.view(np.uint64)
     size = 0
     for a in range(count):
@@ -200,17 +212,15 @@ def _step(
     flat = supplies.reshape(-1)
     for row in range(flat.size):
         violation[row] = flat[row]
-    for p in range(np.uint64(firsts[0]), np.uint64(x.size)):
+    for p in range(unsigned(firsts[0]), unsigned(x.size)):
         result[p] = x[p] + tau * (multipliers[tails[p]] - multipliers[heads[p]] - unit_costs[p])
     for a in range(capacities.size):
-        first, stop = np.uint64(firsts[a]), np.uint64(firsts[a + 1])
+        first, stop = unsigned(firsts[a]), unsigned(firsts[a + 1])
         wish = x[a] - tau * costs[a] / weights[a]
         if first == stop:
             result[a], prices[a] = min(max(wish, 0.0), 1.0), 0.0
             continue
-        shift, y = _project(
-            result, weights, first, stop, wish, weights[a], capacities[a], tau * prices[a], designs[a]
-        )
+        shift, y = _project(result, weights, first, stop, wish, weights[a], capacities[a], tau * prices[a], designs[a])
         result[a] = designs[a] = y
         prices[a] = shift / tau if tau > 0 else 0.0
         for p in range(first, stop):
@@ -224,8 +234,8 @@ def _step(
 def _project(
     wishes: Floats,
     bounds: Floats,
-    first: np.uint64,
-    stop: np.uint64,
+    first: int,
+    stop: int,
     wish: float,
     weight: float,
     capacity: float,
@@ -262,9 +272,7 @@ def _project(
         slope = used - full + (room * room * give if 0 < free_y < 1 else 0.0)
         new_shift = max(shift + excess / slope, 0.0) if slope > 0 else (np.inf if excess > 0 else 0.0)
         if not low < new_shift < high:
-            new_shift = (
-                (max(low, 0.0) + high) / 2 if high < np.inf else shift + used_total / max(used, 1e-300)
-            )
+            new_shift = (max(low, 0.0) + high) / 2 if high < np.inf else shift + used_total / max(used, 1e-300)
         y = min(max(free_y + room * give * (new_shift - shift), 0.0), 1.0)
         shift = new_shift
     return shift, y

@@ -1,0 +1,114 @@
+"""Every method, family and start, against independent answers."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from independent import FAMILIES, dual_optimum, lagrangian
+
+from lr_bundle import Bundle, EtaStrategy, Step, solve
+from lr_bundle.eta import LongTerm, ShortTerm, parse_eta
+from lr_bundle.methods.choice import METHODS
+from lr_instances import InputError, random_assignment, random_network
+
+EXACT = "auto", "bundle", "disaggregated", "primal-dual", "kelley", "trust-region"
+NETWORK, JOBS = random_network(8, 30, 10), random_assignment(4, 40)
+CASES = [(f, m) for f in FAMILIES for m in ["auto", *METHODS] if m != "primal-dual" or f == "network"]
+
+
+@pytest.mark.parametrize(("family", "method"), CASES)
+@settings(max_examples=20)
+@given(st.integers(0, 10**6), st.sampled_from(["auto", "zero", "lp"]))
+def test_the_promise(family, method, seed, start):
+    problem = FAMILIES[family](seed)
+    result = solve(problem, method, start, tol=1e-6, max_iter=None if method in EXACT else 150)
+    best, sign, size = dual_optimum(problem), problem.sense.sign, np.abs(problem.to_milp().costs).max()
+    if sign * best == np.inf:
+        assert result.status in (["infeasible"] if method in EXACT else ["infeasible", "iteration_limit"])
+        return
+    if sign * best == -np.inf:
+        assert (result.bound, result.status != "converged") == (best, True)
+        return
+    assert result.error is None
+    assert result.status == "converged" or (method not in EXACT and result.status == "iteration_limit")
+    assert sign * (result.bound - best) <= 1e-8 * (abs(best) + size)
+    assert result.bound == pytest.approx(lagrangian(problem, result.multipliers), rel=1e-6, abs=1e-5 * size + 1e-9)
+    if result.status == "converged":
+        assert result.bound == pytest.approx(best, rel=1e-6, abs=1e-9 * size + 1e-9)
+
+
+@pytest.mark.parametrize("method", ["subgradient", "polyak", "adam", "volume", Bundle(capacity=8)])
+@pytest.mark.parametrize("problem", [NETWORK, JOBS])
+def test_methods_with_little_memory_come_close(problem, method):
+    result = solve(problem, method, "zero")
+    assert result.status in ("converged", "stalled")
+    assert result.bound == pytest.approx(solve(problem, tol=1e-7).bound, rel=3e-3)
+
+
+@pytest.mark.parametrize("short_term", ShortTerm)
+@pytest.mark.parametrize("long_term", LongTerm)
+def test_every_eta_strategy_gets_there(long_term, short_term):
+    result = solve(NETWORK, "bundle", eta=f"{long_term}:{short_term}")
+    assert result.bound == pytest.approx(dual_optimum(NETWORK), rel=1e-3)
+
+
+def parabola_step(eta, **changes):
+    """On φ(u) = u − u²/2 from 0, whose best η is 1."""
+    step = Step(eta, 0.0, eta < 2, eta - eta**2 / 2, 0.0, 1.0, 1 - eta, (1 - eta) ** 2)
+    return step._replace(**changes)
+
+
+@pytest.mark.parametrize(
+    ("short_term", "expected"),
+    [("plain", 50), ("predicted", 1), ("slope", 1), ("intersection", 0.5), ("reversal", 1.5)],
+)
+def test_short_term_rules_on_a_parabola(short_term, expected):
+    next_eta = EtaStrategy("none", short_term, increase=100).begin(0.5)[1]
+    assert next_eta(parabola_step(0.5)) == pytest.approx(expected)
+
+
+def test_the_middle_term_waits():
+    next_eta = EtaStrategy("none", "plain", serious_steps=2, null_steps=3, increase=2, decrease=0.5).begin(1.0)[1]
+    steps = [parabola_step(1.0, serious=serious) for serious in (True, True, True, False, False, False, False)]
+    assert [next_eta(step) for step in steps] == [1, 2, 1, 1, 1, 0.5, 1]
+
+
+@pytest.mark.parametrize(
+    ("long_term", "after_timid_null", "after_balanced_serious"),
+    [("constant", 1, 1), ("none", 0.5, 2), ("soft", 1, 2), ("hard", 2, 2), ("balancing", 1, 1)],
+)
+def test_long_term_rules(long_term, after_timid_null, after_balanced_serious):
+    next_eta = EtaStrategy(long_term, "plain", null_steps=1, increase=2, decrease=0.5).begin(1.0)[1]
+    assert next_eta(parabola_step(1.0, serious=False, eta_star=1e3)) == after_timid_null
+    assert next_eta(parabola_step(1.0, eta_star=10.0, aggregate_error=1e3)) == after_balanced_serious
+
+
+def test_eta_as_text():
+    assert parse_eta("0.5") == EtaStrategy("constant", initial=0.5)
+    assert parse_eta("Hard:reversal:2") == EtaStrategy("hard", "reversal", 2.0)
+    for text in "sift", "soft:hard", "-1", "nan":
+        with pytest.raises(InputError):
+            parse_eta(text)
+
+
+def rescaled(problem, factor, fields):
+    return dataclasses.replace(problem, **{field: factor * getattr(problem, field) for field in fields})
+
+
+@pytest.mark.parametrize("factor", [1e-6, 1e6])
+@pytest.mark.parametrize("method", ["auto", "bundle"])
+@pytest.mark.parametrize(
+    ("problem", "fields", "power"),
+    [
+        (NETWORK, ["unit_costs", "fixed_costs"], 1),
+        (NETWORK, ["volumes", "capacities", "fixed_costs"], 1),
+        (JOBS, ["costs"], 1),
+        (JOBS, ["weights", "capacities"], 0),
+    ],
+)
+def test_units_change_the_work_by_little(problem, fields, power, method, factor):
+    before, after = solve(problem, method), solve(rescaled(problem, factor, fields), method)
+    assert after.bound == pytest.approx(factor**power * before.bound, rel=2e-4)
+    assert after.oracle_calls <= 1.5 * before.oracle_calls + 5

@@ -1,0 +1,147 @@
+import gzip
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from independent import small_assignment, small_network
+
+import lr_instances
+from lr_instances import InputError
+from lr_instances.formats import text
+
+MULTIGEN = "MULTIGEN.DAT:\n3 2 1\n1 2 4 10 7 1 1\n2 3 5 11 8 1 2\n1 3 6\n"
+CANAD = "3 2 2\n2 1 7 -1 2\n1 4 -1\n2 3 2\n3 2 8 11 1\n1 5 6\n1 3 6\n1 1 -6\n2 1 -2\n2 2 2\n"
+ORLIB = "2 3\n1 2 3\n4 5 6\n7 8 9\n1 1 1\n20 2\n"
+
+
+def read(folder, content, **options):
+    (folder / "input").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return lr_instances.read(folder / "input", **options)
+
+
+def assert_same(first, second):
+    first, second = first.to_milp(), second.to_milp()
+    assert first.sense == second.sense
+    assert (first.matrix != second.matrix).nnz == 0
+    for field in "costs", "row_lower", "row_upper", "lower", "upper", "integer", "row_blocks":
+        assert np.array_equal(getattr(first, field), getattr(second, field)), field
+
+
+def test_multigen_columns(tmp_path):
+    network = read(tmp_path, MULTIGEN)
+    columns = network.tails, network.heads, network.unit_costs, network.capacities, network.fixed_costs
+    assert np.array(columns).T.tolist() == [[0, 1, 4, 10, 7], [1, 2, 5, 11, 8]]
+    assert (*network.origins, *network.destinations, *network.volumes) == (0, 2, 6)
+
+
+def test_canad_columns(tmp_path):
+    network = read(tmp_path, CANAD)
+    assert (network.tails.tolist(), network.heads.tolist()) == ([0, 1], [1, 2])
+    assert (network.fixed_costs.tolist(), network.capacities.tolist()) == ([7, 8], [np.inf, 11])
+    assert (network.origins.tolist(), network.destinations.tolist()) == ([0, 0], [2, 1])
+    assert network.flow_bounds().tolist() == [[6, 2], [6, 0]]
+
+
+def test_several_problems_and_the_sense(tmp_path):
+    content = "2\n" + ORLIB + ORLIB.replace("20 2", "30 3")
+    with pytest.raises(InputError, match="holds 2 problems"):
+        read(tmp_path, content)
+    with pytest.raises(InputError, match="no problem 0"):
+        read(tmp_path, content, problem=0)
+    second = read(tmp_path, content, problem=2, sense="max")
+    assert (second.name, second.sense, second.capacities.tolist()) == ("input#2", "max", [30, 3])
+    assert [each.sense for each in lr_instances.read_all(tmp_path / "input")] == ["min", "min"]
+    with pytest.raises(InputError, match="minimises"):
+        read(tmp_path, MULTIGEN, sense="max")
+
+
+@pytest.mark.parametrize("clean", [MULTIGEN, CANAD, ORLIB, "1\n" + ORLIB])
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace(" ", "\t"),
+        lambda text: "\ufeff" + text,
+        lambda text: "\n" + text.replace("\n", " \n\n"),
+        lambda text: "Réseau 2024, v2\n2027 plan\n".encode("latin-1") + text.encode(),
+        lambda text: text.lower().rstrip(),
+        lambda text: "\n".join(text.split()),
+        lambda text: " ".join(text.removeprefix("MULTIGEN.DAT:").split()),
+        lambda text: gzip.compress(text.encode()),
+    ],
+)
+def test_files_as_people_save_them(tmp_path, clean, save):
+    assert_same(read(tmp_path, save(clean)), read(tmp_path, clean))
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (b"\x7fELF\0\0", "binary"),
+        (MULTIGEN.encode("utf-16"), "UTF-16"),
+        (gzip.compress(MULTIGEN.encode())[:-9], "gzip"),
+        ("just words\n", "format is unknown"),
+        (MULTIGEN[:-3], "line 5: the file ends early"),
+        (MULTIGEN + "4 4\n", "line 6: 2 more numbers"),
+        (MULTIGEN.replace("3 2 1", "3 2000000000 1"), "ends early"),
+        (MULTIGEN.replace("3 2 1", "3000000000 2 1"), "limit"),
+        (MULTIGEN.replace("3 2 1", "3 2.5 1"), "line 2: the number of arcs is 2.5"),
+        (MULTIGEN.replace("2 3 5", "2 4 5"), "line 4: node 4 is out of the range 1 to 3"),
+        (MULTIGEN.replace("1 3 6", "1 3 -6"), "line 5: the volume is -6"),
+        (MULTIGEN.replace(" 11 ", " NaN "), "line 4: the capacity is nan"),
+        (MULTIGEN.replace(" 11 ", " 1,5 "), "line 4: '1,5' is not a number"),
+        (MULTIGEN.replace(" 11 ", " 1-5 "), "line 4: '1-5' is not a number"),
+        (CANAD.replace("2 3 2\n", "1 3 2\n"), "line 4: the arc lists this commodity twice"),
+        (CANAD.replace("2 2 2", "2 2 3"), "line 10: commodity 2 needs one origin"),
+        (CANAD.replace("3 2 2\n", "3 2 2000000000\n", 1), "ends early"),
+        (CANAD[:-6], "ends early"),
+        (ORLIB.replace("1 1 1", "1 -1 1"), "line 5: the weight is -1"),
+        ("1000000000 1000000000\n1 2 3\n", "ends early"),
+        ("1 2 3 4 5 6 7 8\n", "fits no format"),
+    ],
+)
+def test_bad_files_get_one_line_with_place_and_cause(tmp_path, content, message):
+    with pytest.raises(InputError, match=message) as caught:
+        read(tmp_path, content)
+    assert str(caught.value).startswith(str(tmp_path / "input"))
+    assert "\n" not in str(caught.value)
+
+
+@given(st.sampled_from([MULTIGEN, CANAD, ORLIB]), st.data())
+def test_a_damaged_file_is_read_or_refused(tmp_path, clean, data):
+    words = clean.split(" ")
+    junk = st.sampled_from(["", "0", "-1", "1e400", "nan", "1e15", "0.5", "x", "\n", "1 1", "٣", "0x1", "nan(1)"])
+    words[data.draw(st.integers(0, len(words) - 1))] = data.draw(junk)
+    try:
+        milp = read(tmp_path, " ".join(words)).to_milp()
+    except InputError:
+        return
+    assert np.isfinite(milp.costs).all()
+
+
+def test_text_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(text, "MAX_BYTES", 2**20)
+    with pytest.raises(InputError, match="limit of 1 MiB"):
+        read(tmp_path, gzip.compress(b"1 " * 2**21))
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["out", "out.gz"]))
+def test_writers_round_trip(tmp_path, seed, name):
+    for problem, format in (
+        (small_network(seed), None),
+        (small_network(seed), "canad"),
+        (small_assignment(seed), None),
+    ):
+        lr_instances.write(problem, tmp_path / name, format)
+        assert_same(lr_instances.read(tmp_path / name), problem)
+
+
+def test_a_refused_write_leaves_the_old_file(tmp_path):
+    network = read(tmp_path, CANAD)
+    for format in "multigen", "orlib":
+        with pytest.raises(InputError, match="can't"):
+            lr_instances.write(network, tmp_path / "input", format)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [CANAD]

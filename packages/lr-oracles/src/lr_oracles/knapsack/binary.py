@@ -1,0 +1,117 @@
+"""The 0-1 knapsack: round the continuous solution down, then search its core."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from lr_instances.arrays import Bools, Floats, Ints
+
+from ..jit import allocating_kernel, kernel, signed, summing_kernel, unsigned
+from .continuous import critical_ratio
+from .core import Core
+from .states import search_states
+from .table import search_table
+
+# Weights that fit on paper (0.1 + 0.2 ≤ 0.3) must fit after rounding, or the bound would be invalid.
+ROUNDING = 1e-13
+# A search gets room for this many states, 16 times more each time that it runs out, up to the most.
+_FIRST_STATES, MAX_STATES = 2**9, 2**17
+# A table pays while no weight is above this.
+_TABLE_WEIGHT = 2000
+
+
+class Workspace(NamedTuple):
+    """Scratch arrays. The table search borrows the memory of the states and their nodes."""
+
+    reals: Floats
+    indices: Ints
+    states: Floats
+    nodes: Ints
+
+
+@allocating_kernel
+def workspace(items: int, states: int = _FIRST_STATES) -> Workspace:
+    """For a kernel to make once, and use for all its knapsacks of up to that many items."""
+    return Workspace(
+        np.empty((3, items + 1)),
+        np.empty((3, items + 1), np.int64),
+        np.empty((2, states + 1, 3)),
+        np.empty((16 * states, 2), np.int64),
+    )
+
+
+@allocating_kernel
+def solve(profits: Floats, weights: Floats, capacity: float, chosen: Bools, scratch: Workspace) -> tuple[float, float]:
+    """Maximise the profit of the `chosen` items. Return it, and a proven upper bound.
+
+    The two are equal unless MAX_STATES was reached, which takes many items of nearly equal ratio
+    whose weights have no common unit.
+    """
+    while True:
+        states = scratch.states.shape[1] - 1
+        profit, bound = _solve(profits, weights, capacity * (1 + ROUNDING), chosen, scratch, states >= MAX_STATES)
+        if profit == bound or states >= MAX_STATES:
+            return profit, bound
+        scratch = workspace(profits.size, 16 * states)
+
+
+@kernel
+def _solve(
+    profits: Floats, weights: Floats, capacity: float, chosen: Bools, scratch: Workspace, last_try: bool
+) -> tuple[float, float]:
+    reals, indices, states, nodes = scratch
+    ratios, losses, keys = reals[0], reals[1, : profits.size], reals[2]
+    for i in range(profits.size):
+        profit, weight = profits[i], weights[i]
+        ratios[i] = profit / weight if (profit > 0) & (weight <= capacity) else 0.0
+    count = unsigned(0)
+    for i in range(profits.size):
+        losses[count], keys[count] = ratios[i], weights[i]
+        count += unsigned(ratios[i] > 0)
+    price = critical_ratio(losses, keys, signed(count), capacity)
+    base, load, heaviest, whole = _round_down(profits, weights, capacity, ratios, price, chosen, losses)
+    if price == 0:
+        return base, base
+    room = max((np.floor(capacity) if whole else capacity) - load, 0.0)
+    core = Core(profits, weights, losses, price, room, heaviest, 1e-15 * base + 1e-300, keys, indices[0])
+    if whole and heaviest <= _TABLE_WEIGHT:
+        flips, stages = nodes.reshape(-1).view(np.bool_), indices[1:].reshape(-1, 2)
+        gain = search_table(core, chosen, states.reshape(2, -1), flips, stages)
+        if gain >= 0:
+            return base + gain, base + gain
+        if not last_try:
+            return base, np.inf
+    gain, bound = search_states(core, chosen, states, nodes)
+    return base + gain, base + bound
+
+
+@summing_kernel
+def _round_down(
+    profits: Floats,
+    weights: Floats,
+    capacity: float,
+    ratios: Floats,
+    price: float,
+    chosen: Bools,
+    losses: Floats,
+) -> tuple[float, float, float, bool]:
+    """Choose the items whose ratio is above the price, and those at it that fit. Set every item's loss.
+
+    Return their profit and weight; then, of all useful items, a bound on the weights and whether all are whole.
+    """
+    total = load = 0.0
+    heaviest, fractions, ties, bits = 0, 0, 0, weights.view(np.int64)
+    for i in range(profits.size):
+        profit, weight, take, useful = profits[i], weights[i], ratios[i] > price, ratios[i] > 0
+        chosen[i], losses[i] = take, abs(profit - price * weight) if useful else np.inf
+        total += profit if take else 0.0
+        load += weight if take else 0.0
+        # Positive floats are ordered as their bits are, and a maximum of integers vectorises.
+        heaviest = max(heaviest, bits[i] * useful)
+        fractions += useful & (weight != np.floor(weight))
+        ties += ratios[i] == price
+    if ties > 1 and price > 0:
+        for i in range(profits.size):
+            if ratios[i] == price and load + weights[i] <= capacity:
+                chosen[i], total, load = True, total + profits[i], load + weights[i]
+    return total, load, np.int64(heaviest).view(np.float64), fractions == 0

@@ -1,0 +1,1 @@
+"""The Lagrangian function of any block-structured MILP."""

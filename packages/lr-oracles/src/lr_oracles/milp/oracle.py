@@ -1,0 +1,188 @@
+"""The oracle of a `BlockMilp`."""
+
+import math
+import time
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lr_instances import BlockMilp
+from lr_instances.arrays import Floats, Ints
+
+from ..jit import kernel
+from ..parts import BlockOracle
+from ..protocols import RAY, Cuts, InfeasibleError
+from ..relaxation import lp_relaxation
+from ..threads import Threads
+from .blocks import distinct_blocks, whole_bounds
+from .highs_block import HighsBlock, Request
+from .knapsacks import as_knapsack, pack, solve_knapsacks
+from .linking import Linking
+from .runners import BlockOptions, on_threads
+
+# A reduced cost is 0 if it is this small beside its terms: no float makes an equality of rays exact.
+_ZERO = 1e-9
+# HiGHS's tolerances are absolute, and at costs of this size they agree with _ZERO.
+_COST_SIZE = 128.0
+_MOST_RAYS = 50
+_ITEMS_PER_THREAD = 10_000
+
+Ray = tuple[Ints, Floats]
+
+
+class MilpOracle(BlockOracle):
+    """φ(π) = offset + π·b + Σ min (c − Aᵀπ)·x, over each block and each variable in no block."""
+
+    def __init__(self, milp: BlockMilp, threads: int, options: BlockOptions, deadline: float) -> None:
+        self._milp, self._options, self._deadline = milp, options, deadline
+        self._linking = linking = Linking(milp)
+        self._sizes = abs(linking.columns)
+        self.sense, self.lower, self.upper = milp.sense, linking.lower, linking.upper
+
+        blocks = distinct_blocks(milp, linking.columns)
+        recognised = [(block, as_knapsack(block)) for block in blocks]
+        knapsacks = [(block, knapsack) for block, knapsack in recognised if knapsack]
+        self._general = [block for block, knapsack in recognised if not knapsack]
+        self._knapsacks = pack([knapsack for _, knapsack in knapsacks])
+        self._knapsack_copies = np.array([block.copies for block, _ in knapsacks])
+        self._threads = Threads(min(threads, self._knapsacks.steps.size // _ITEMS_PER_THREAD), len(knapsacks))
+        models = [HighsBlock(block) for block in self._general]
+        self._run = options.runner(models) if options.runner and models else on_threads(models, threads)
+        self._incumbents: list[Floats | None] = [None] * len(models)
+
+        # A variable counts once for each copy of its block, and not at all in a copy that isn't solved.
+        self._base, self._copies = np.zeros(linking.costs.size), np.zeros(linking.costs.size)
+        self._homes = np.zeros(linking.costs.size, dtype=np.int64)
+        self._copies[linking.loose], self._distinct = 1.0, len(blocks)
+        for number, block in enumerate(blocks):
+            self._copies[block.variables], self._homes[block.variables] = block.copies, number
+        for block, knapsack in knapsacks:
+            self._base[block.variables] = knapsack.base
+
+    def blocks(self) -> int:
+        return max(self._distinct + self._linking.loose.size, 1)
+
+    def _cuts(self, multipliers: Floats, parts: int) -> Cuts:
+        linking = self._linking
+        x, reduced, shortfall, rays = self._minimise(linking.costs, multipliers)
+        slopes, heights = np.zeros((parts + len(rays), multipliers.size)), np.zeros(parts + len(rays))
+        slopes[parts - 1] = linking.rhs
+        heights[parts - 1] = (multipliers * linking.rhs).sum() + self.sense.sign * self._milp.offset
+        columns = linking.columns.indptr, linking.columns.indices, linking.columns.data
+        _gather(*columns, np.arange(x.size), x * self._copies, self._parts(parts), reduced, slopes, heights)
+        for row, (variables, ray) in enumerate(rays, parts):
+            _gather(*columns, variables, ray, np.full(ray.size, row), reduced, slopes, heights)
+        value = -math.inf if rays else float(heights.sum()) - shortfall
+        if value > -math.inf and (np.abs(multipliers) > 1e6 * self._scale).any():
+            self._check_divergence(multipliers)
+        return Cuts(value, slopes, heights, np.concatenate([np.arange(parts), np.full(len(rays), RAY)]))
+
+    def _parts(self, parts: int) -> Ints:
+        """Each variable's part. Blocks come first, but the loose variables get a quarter of the parts."""
+        loose, groups = self._linking.loose, parts - 1
+        for_loose = min(loose.size, max(groups - self._distinct, groups // 4))
+        result = self._homes * (groups - for_loose) // max(self._distinct, 1)
+        result[loose] = groups - for_loose + np.arange(loose.size) * for_loose // max(loose.size, 1)
+        return result
+
+    def _minimise(self, costs: Floats, multipliers: Floats) -> tuple[Floats, Floats, float, list[Ray]]:
+        """A solution of the blocks; its reduced costs; how much cheaper one may be; any unbounded rays."""
+        linking = self._linking
+        reduced = costs - linking.columns @ multipliers
+        terms = np.abs(costs) + self._sizes @ (np.abs(multipliers) + 0.01 * self._scale)
+        x, rays = self._base.copy(), []
+
+        loose, own = linking.loose, reduced[linking.loose]
+        best = np.where(own > 0, linking.loose_lower, linking.loose_upper)
+        endless = np.isinf(best)
+        x[loose] = np.where(endless | (own == 0), np.clip(0.0, linking.loose_lower, linking.loose_upper), best)
+        violated = loose[endless & (np.abs(own) > _ZERO * terms[loose])]
+        for variable in violated[np.argsort(-np.abs(reduced[violated]) / terms[violated])[:_MOST_RAYS], None]:
+            rays.append((variable, -np.sign(reduced[variable])))
+
+        shortfalls = np.zeros(self._knapsack_copies.size)
+        if shortfalls.size:
+            self._threads.run(solve_knapsacks, self._knapsacks, reduced, x, shortfalls)
+        shortfall = float((shortfalls * self._knapsack_copies).sum())
+        if self._general:
+            shortfall += self._solve_general(reduced, terms, x, rays)
+        return x, reduced, shortfall, rays[: 2 * _MOST_RAYS]
+
+    def _solve_general(self, reduced: Floats, terms: Floats, x: Floats, rays: list[Ray]) -> float:
+        options, requests, units = self._options, [], []
+        limit = math.inf if options.time_limit is None else options.time_limit
+        for block, incumbent in zip(self._general, self._incumbents, strict=True):
+            sizes = np.sort(terms[block.variables])
+            usual = max(sizes[(np.searchsorted(sizes, 0, "right") + sizes.size - 1) // 2], 1e-8 * sizes[-1])
+            units.append(float(usual) / _COST_SIZE or 1.0)
+            requests.append(Request(reduced[block.variables] / units[-1], incumbent, options.gap, limit))
+        shortfall = 0.0
+        for number, answer in enumerate(self._run(requests, self._deadline - time.perf_counter())):
+            block = self._general[number]
+            # With no solution the deadline has passed, so only the value is used, and any x gives that.
+            if answer.solution is not None:
+                solution = np.where(block.integer, np.round(answer.solution), answer.solution)
+                x[block.variables] = self._incumbents[number] = solution
+            excess = float((requests[number].costs * x[block.variables]).sum()) - answer.bound
+            shortfall += block.copies * units[number] * max(excess, 0.0)
+            if answer.ray is not None:
+                rays.append((block.variables, answer.ray))
+        return shortfall
+
+    def _check_divergence(self, multipliers: Floats) -> None:
+        """Farkas's lemma: if π·(b − Ax) > 0 for every x of the blocks, none meets the dualised rows."""
+        x, reduced, shortfall, rays = self._minimise(np.zeros(self._base.size), multipliers)
+        terms = np.concatenate([multipliers * self._linking.rhs, reduced * x * self._copies])
+        if not rays and terms.sum() - shortfall > 1e-7 * np.abs(terms).sum():
+            raise InfeasibleError("no solutions of the blocks, nor any mix of them, meet the dualised rows")
+
+    def start(self) -> Floats:
+        """The LP's duals, so that the bound is never weaker than the LP's."""
+        relaxation = lp_relaxation(self._milp, self._deadline - time.perf_counter())
+        return np.zeros(self.lower.size) if relaxation is None else self.sense.sign * relaxation.multipliers
+
+    @cached_property
+    def _scale(self) -> Floats:
+        counts, totals = (self._sizes > 0).sum(axis=0), self._sizes.sum(axis=0)
+        return np.asarray(0.1 * self._milp.cost_unit() * np.maximum(counts, 1) / np.where(counts > 0, totals, 1.0))
+
+    def scale(self) -> Floats:
+        """The multiplier at which a row's usual entry changes a usual cost by a tenth."""
+        return self._scale.copy()
+
+    def ceiling(self) -> float:
+        costs, (lower, upper) = self.sense.sign * self._milp.costs, whole_bounds(self._milp)
+        dearest = costs * np.where(costs > 0, upper, np.where(costs < 0, lower, 0.0))
+        offset, units = self.sense.sign * self._milp.offset, (self._scale * np.abs(self._linking.rhs)).sum()
+        return float(
+            offset + dearest.sum() + 1e-3 * (abs(offset) + np.abs(dearest).sum() + units + self._milp.cost_unit())
+        )
+
+    def obstacle(self) -> str | None:
+        milp, (lower, upper) = self._milp, whole_bounds(self._milp)
+        if (lower > upper).any():
+            return f"no value lies within the bounds of {milp.variable_names[int((lower > upper).argmax())]}"
+        empty = np.diff(milp.matrix.indptr) == 0
+        broken = (milp.row_lower > milp.row_upper) | (empty & ((milp.row_lower > 0) | (milp.row_upper < 0)))
+        return f"nothing meets the row {milp.row_names[int(broken.argmax())]}" if broken.any() else None
+
+
+@kernel
+def _gather(
+    starts: NDArray[np.integer],
+    rows: NDArray[np.integer],
+    entries: Floats,
+    variables: Ints,
+    amounts: Floats,
+    cuts: Ints,
+    reduced: Floats,
+    slopes: Floats,
+    heights: Floats,
+) -> None:
+    """Add an amount of each variable to its cut."""
+    for i in range(variables.size):
+        if amounts[i] != 0:
+            heights[cuts[i]] += reduced[variables[i]] * amounts[i]
+            for place in range(starts[variables[i]], starts[variables[i] + 1]):
+                slopes[cuts[i], rows[place]] -= entries[place] * amounts[i]

@@ -1,0 +1,64 @@
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from independent import lagrangian, two_row_knapsacks
+
+from lr_instances import BlockMilp, random_network
+from lr_oracles import BlockOptions, make_oracle
+
+
+def no_highs(blocks):
+    raise AssertionError(f"{len(blocks)} blocks were left to HiGHS")
+
+
+def cutting_stock(rolls):
+    """Rolls of length 20, each with three unbounded counts and a switch."""
+    return BlockMilp(
+        costs=np.tile([0, 0, 0, 1], rolls),
+        matrix=np.r_[np.tile(np.eye(3, 4), rolls), np.kron(np.eye(rolls), [3, 7, 9, -20])],
+        row_lower=np.r_[5, 4, 3, np.full(rolls, -np.inf)],
+        row_upper=np.r_[np.full(3, np.inf), np.zeros(rolls)],
+        lower=0,
+        upper=np.tile([np.inf, np.inf, np.inf, 1], rolls),
+        integer=True,
+        dualised=range(3),
+    )
+
+
+@given(st.integers(0, 10**6), st.booleans())
+def test_single_rows_go_to_the_kernels(seed, network):
+    problem = random_network(4, 7, 3, seed=seed).to_milp() if network else cutting_stock(6)
+    oracle = make_oracle(problem, blocks=BlockOptions(runner=no_highs))
+    point = np.random.default_rng(seed).uniform(0, 200 if network else 0.6, oracle.lower.size)
+    assert oracle.evaluate(point).value == pytest.approx(lagrangian(problem, point), rel=1e-7)
+
+
+def test_identical_blocks_are_solved_once():
+    problem = cutting_stock(6)
+    assert make_oracle(problem).blocks() == 1
+    assert make_oracle(dataclasses.replace(problem, costs=np.r_[problem.costs[:-1], 2])).blocks() == 2
+
+
+def test_a_block_stopped_by_a_gap_gives_its_bound_and_its_incumbent():
+    problem = two_row_knapsacks(3, 40)
+    point = np.full(problem.dualised.sum(), -5.0)
+    cuts, exact = (
+        make_oracle(problem, blocks=BlockOptions(gap=0.3)).cuts(point, 1),
+        -lagrangian(problem, -point),
+    )
+    assert cuts.value < exact - 1e-3
+    assert exact <= cuts.heights[0] + 1e-6
+
+
+def test_a_block_with_no_bound_never_reuses_an_old_one(monkeypatch):
+    problem = two_row_knapsacks(2, 30)
+    oracle, point = make_oracle(problem), np.zeros(problem.dualised.sum())
+    assert oracle.evaluate(point).value > -np.inf
+    monkeypatch.setattr(oracle, "_options", BlockOptions(time_limit=0))
+    later = point - np.arange(point.size)
+    cuts = oracle.cuts(later, 1)
+    assert cuts.value == -np.inf
+    assert cuts.heights[0] >= -lagrangian(problem, -later) - 1e-6

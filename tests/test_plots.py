@@ -1,0 +1,26 @@
+import dataclasses
+
+from typer.testing import CliRunner
+
+import lr_bundle
+import lr_instances
+from lr_bundle.cli import app
+
+
+def test_the_plot_shows_the_history_and_keeps_names_as_text(tmp_path):
+    result = lr_bundle.solve(dataclasses.replace(lr_instances.random_network(6, 15, 5), name=r"_$\oops$"))
+    figure = lr_bundle.plot(result)
+    by_time, by_calls = figure.axes
+    assert by_time.lines[0].get_xdata().tolist() == result.history.seconds.tolist()
+    assert by_calls.lines[0].get_ydata().tolist() == result.history.bound.tolist()
+    figure.savefig(tmp_path / "plot.svg")
+    assert r"_$\oops$" in (tmp_path / "plot.svg").read_text()
+
+
+def test_the_command_draws_or_refuses_first(tmp_path):
+    lr_instances.write(lr_instances.random_assignment(2, 9), tmp_path / "jobs")
+    words = ["solve", str(tmp_path / "jobs"), str(tmp_path / "jobs"), "--plot"]
+    assert CliRunner().invoke(app, [*words, str(tmp_path / "plot.png")]).exit_code == 0
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    refused = CliRunner().invoke(app, [*words, str(tmp_path / "plot.txt")])
+    assert (refused.exit_code, refused.stdout) == (2, "")
