@@ -65,12 +65,12 @@ def parabola_step(eta, **changes):
     [("plain", 50), ("predicted", 1), ("slope", 1), ("intersection", 0.5), ("reversal", 1.5)],
 )
 def test_short_term_rules_on_a_parabola(short_term, expected):
-    next_eta = EtaStrategy("none", short_term, increase=100).begin(0.5)[1]
+    next_eta = EtaStrategy("none", short_term, 1, increase=100).begin(0.5)[1]
     assert next_eta(parabola_step(0.5)) == pytest.approx(expected)
 
 
 def test_the_middle_term_waits():
-    next_eta = EtaStrategy("none", "plain", serious_steps=2, null_steps=3, increase=2, decrease=0.5).begin(1.0)[1]
+    next_eta = EtaStrategy("none", "plain", 1, serious_steps=2, null_steps=3, increase=2, decrease=0.5).begin(1.0)[1]
     steps = [parabola_step(1.0, serious=serious) for serious in (True, True, True, False, False, False, False)]
     assert [next_eta(step) for step in steps] == [1, 2, 1, 1, 1, 0.5, 1]
 
@@ -80,7 +80,7 @@ def test_the_middle_term_waits():
     [("constant", 1, 1), ("none", 0.5, 2), ("soft", 1, 2), ("hard", 2, 2), ("balancing", 1, 1)],
 )
 def test_long_term_rules(long_term, after_timid_null, after_balanced_serious):
-    next_eta = EtaStrategy(long_term, "plain", null_steps=1, increase=2, decrease=0.5).begin(1.0)[1]
+    next_eta = EtaStrategy(long_term, "plain", 1, null_steps=1, increase=2, decrease=0.5).begin(1.0)[1]
     assert next_eta(parabola_step(1.0, serious=False, eta_star=1e3)) == after_timid_null
     assert next_eta(parabola_step(1.0, eta_star=10.0, aggregate_error=1e3)) == after_balanced_serious
 

@@ -1,39 +1,45 @@
 """A scale for an oracle that has none, so that the units of its costs don't matter."""
 
 import math
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from lr_instances.arrays import Floats
+from lr_oracles import RAY, Cuts
 
-from .driver import Driver
 from .vectors import inner, squared_length
+
+if TYPE_CHECKING:
+    from .driver import Driver
 
 _GROWTH, _TRIES = 30.0, 12
 
 
-def calibrate(driver: Driver, start: Floats) -> Floats:
-    """Step along the start's subgradient until φ bends, and set the scale to where the two cuts meet.
+def _whole(cuts: Cuts) -> tuple[float, Floats]:
+    return float(cuts.heights[cuts.parts != RAY].sum()), cuts.slopes[cuts.parts != RAY].sum(axis=0)
 
-    Return the best point seen.
+
+def calibrate(driver: "Driver", start: Floats, cuts: Cuts, parts: int) -> tuple[Floats, Cuts, float]:
+    """Step along the start's subgradient until φ bends. The unit is from where the two cuts meet.
+
+    Return the best point seen, its cuts, and the unit.
     """
-    first = driver.cuts(start)
-    slope = driver.ascending(start, first.slopes[0])
-    if (length := math.sqrt(squared_length(slope))) > 0:
-        distance = 0.1 * abs(first.heights[0]) / length or 1.0
-        for _ in range(_TRIES):
-            move = (start + distance / length * slope).clip(driver.lower, driver.upper) - start
-            cut = driver.cuts((start + move).clip(driver.lower, driver.upper))
-            before, after = inner(first.slopes[0], move), inner(cut.slopes[0], move)
-            reached = math.sqrt(squared_length(move))
-            if after < before / 2:
-                meeting = (cut.heights[0] - after - first.heights[0]) / (before - after)
-                distance = reached * (meeting if meeting > 1e-12 else 0.1)
-                break
-            if reached < distance / _GROWTH:
-                distance = reached
-                break
-            distance *= _GROWTH
-        distance = max(distance, 0.01 * math.sqrt(squared_length(start)))
-        driver.scale = np.full(start.size, distance / math.sqrt(start.size) or 1.0)
-    return driver.multipliers
+    best, (height, slope) = (start, cuts), _whole(cuts)
+    direction = driver.ascending(start, slope)
+    if (length := math.sqrt(squared_length(direction))) == 0:
+        return start, cuts, 1.0
+    distance = 0.1 * abs(height) / length or 1.0
+    for _ in range(_TRIES):
+        point = (start + distance / length * direction).clip(driver.lower, driver.upper)
+        cuts, move = driver.cuts(point, parts), point - start
+        best = (point, cuts) if cuts.value > best[1].value else best
+        new_height, new_slope = _whole(cuts)
+        before, after, reached = inner(slope, move), inner(new_slope, move), math.sqrt(squared_length(move))
+        if after < before / 2:
+            meeting = (new_height - after - height) / (before - after)
+            distance = reached * (meeting if meeting > 1e-12 else 0.1)
+            break
+        if reached < distance / _GROWTH:
+            distance = reached
+            break
+        distance *= _GROWTH
+    return *best, max(distance, 0.01 * math.sqrt(squared_length(start))) / math.sqrt(start.size) or 1.0

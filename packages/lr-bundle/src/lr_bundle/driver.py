@@ -12,6 +12,7 @@ from lr_instances import InputError, Sense
 from lr_instances.arrays import Floats, floats, require
 from lr_oracles import Capped, Cuts, Oracle, Scaled, Separable
 
+from .calibration import calibrate
 from .result import History, Progress, Status
 
 Callback = Callable[[Progress], object]
@@ -68,7 +69,12 @@ class Driver:
         self._capped = oracle if isinstance(oracle, Capped) else None
         self._limits, self._callback, self._began = limits, callback, began
         self._best = -math.inf, np.zeros(self.lower.size).clip(self.lower, self.upper)
-        self._best_cuts: Cuts | None = None
+        self.starts: list[Floats] = []
+        # The unit of each multiplier. An oracle that has none gets one in `begin`.
+        self.scale = np.ones(self.lower.size)
+        if isinstance(oracle, Scaled):
+            self.scale = floats("the oracle's scale", oracle.scale(), self.lower.shape, infinite=True)
+            require((self.scale > 0) & (self.scale < np.inf), "the oracle's scale", self.scale, "must be positive")
         self._log: list[tuple[float, float]] = []
 
     @property
@@ -92,14 +98,10 @@ class Driver:
         limit = self._limits.time_limit
         return math.inf if limit is None else limit - self.seconds
 
-    @cached_property
-    def scale(self) -> Floats:
-        """The unit of each multiplier: the oracle's own, or 1."""
-        if not isinstance(self.oracle, Scaled):
-            return np.ones(self.lower.size)
-        scale = floats("the oracle's scale", self.oracle.scale(), self.lower.shape, infinite=True)
-        require((scale > 0) & (scale < np.inf), "the oracle's scale", scale, "must be positive and finite")
-        return scale
+    @property
+    def iterations(self) -> int:
+        """The calls after those for the starts."""
+        return max(self.calls - len(self.starts), 0)
 
     @cached_property
     def _ceiling(self) -> float:
@@ -113,15 +115,17 @@ class Driver:
         """The best value after that many calls."""
         return self._log[calls - 1][1]
 
+    def begin(self, parts: int = 1) -> tuple[Floats, Cuts]:
+        """A method's first call: evaluate every start, and give the best with its cuts."""
+        point, cuts = max(((start, self.cuts(start, parts)) for start in self.starts), key=lambda seen: seen[1].value)
+        if not isinstance(self.oracle, Scaled):
+            point, cuts, unit = calibrate(self, point, cuts, parts)
+            self.scale = np.full(point.size, unit)
+        return point, cuts
+
     def cuts(self, multipliers: Floats, parts: int = 1) -> Cuts:
         """Call the oracle at a point of the box. `parts` must be 1 unless it is separable."""
-        if multipliers is self._best[1] and self._best_cuts and parts == 1 and not self.separable:
-            # A method that starts where the calibration ended needs no second call there.
-            cuts, self._best_cuts = self._best_cuts, None
-            return cuts
         cuts = self.separable.cuts(multipliers, parts) if self.separable else self._only_cut(multipliers)
-        if cuts.value > self.value:
-            self._best_cuts = cuts
         self._record(cuts.value, multipliers)
         return cuts
 
@@ -150,15 +154,18 @@ class Driver:
         self._log.append((seconds, best))
         calls = len(self._log)
         halt = self._callback and self._callback(
-            Progress(calls - 1, calls, seconds, sign * best, self.users(self._best[1]))
+            Progress(self.iterations, calls, seconds, sign * best, self.users(self._best[1]))
         )
         self.check_feasible()
         if limits.target is not None and self.target - best <= self.tol * abs(self.target):
             raise Stop(Status.CONVERGED, "the bound is within tol of the target, or past it")
         if halt is True or halt is np.True_:
             raise Stop(Status.INTERRUPTED, "the callback asked to stop")
-        if calls > (_LAST_ITERATION if limits.max_iter is None else limits.max_iter):
-            raise Stop(Status.ITERATION_LIMIT, f"the limit of {calls - 1} iterations was reached; raise max_iter")
+        if calls < len(self.starts):
+            self.check_time()
+            return
+        if self.iterations >= (_LAST_ITERATION if limits.max_iter is None else limits.max_iter):
+            raise Stop(Status.ITERATION_LIMIT, f"the limit of {self.iterations} iterations was reached; raise max_iter")
         self.check_time()
 
     def check_feasible(self) -> None:

@@ -40,7 +40,7 @@ class EtaRule(Protocol):
     """Anything that the bundle method can ask for its η."""
 
     def begin(self, eta: float) -> tuple[float, Callable[[Step], float]]:
-        """Given the method's guess, return the first η, and a function from each step to the next η."""
+        """Given the η of a step of length 1, return the first η, and a function from each step to the next."""
 
 
 class LongTerm(StrEnum):
@@ -70,12 +70,13 @@ class EtaStrategy:
     The long-term level may forbid or force a change. The middle one waits for `serious_steps` or
     `null_steps` in a row at the same η. The short-term one proposes the new value, which is kept
     within the factors `increase` and `decrease`, and within `span` of the first η either way.
-    `initial` replaces the method's own first η. `threshold` is the long-term level's m̃.
+    `initial` is the first step's length, as the root mean square over the multipliers in the oracle's
+    units. `threshold` is the long-term level's m̃.
     """
 
     long_term: LongTerm = LongTerm.SOFT
     short_term: ShortTerm = ShortTerm.SLOPE
-    initial: float | None = None
+    initial: float = 0.25
     increase: float = 4.0
     decrease: float = 0.3
     serious_steps: int = 1
@@ -87,7 +88,7 @@ class EtaStrategy:
         for name, levels in ("long_term", LongTerm), ("short_term", ShortTerm):
             if getattr(self, name) not in list(levels):
                 raise InputError(f"{name} is one of {', '.join(levels)}, not {getattr(self, name)!r}")
-        if not (self.initial is None or 0 < self.initial < math.inf):
+        if not 0 < self.initial < math.inf:
             raise InputError(f"η must be positive and finite, not {self.initial}")
         if not (0 < self.decrease <= 1 <= self.increase and 0 <= self.threshold < 1 <= self.span):
             raise InputError("an η strategy needs 0 < decrease ≤ 1 ≤ increase and 0 ≤ threshold < 1 ≤ span")
@@ -95,7 +96,7 @@ class EtaStrategy:
             raise InputError("serious_steps and null_steps must be at least 1")
 
     def begin(self, eta: float) -> tuple[float, Callable[[Step], float]]:
-        first = self.initial or eta
+        first = self.initial * eta
         run = 0  # Serious steps in a row at this η if positive, null steps if negative.
 
         def next_eta(step: Step) -> float:
@@ -147,7 +148,7 @@ class EtaStrategy:
 
 
 def parse_eta(text: str) -> EtaStrategy:
-    """Read a long-term name, a short-term name and a first η, each optional, joined by colons.
+    """Read a long-term name, a short-term name and a first step, each optional, joined by colons.
 
     A number alone is a constant η.
     """
@@ -164,5 +165,5 @@ def parse_eta(text: str) -> EtaStrategy:
     return EtaStrategy(
         long_term=long_terms[0] if long_terms else EtaStrategy.long_term if short_terms else LongTerm.CONSTANT,
         short_term=short_terms[0] if short_terms else EtaStrategy.short_term,
-        initial=numbers[0] if numbers else None,
+        initial=numbers[0] if numbers else EtaStrategy.initial,
     )

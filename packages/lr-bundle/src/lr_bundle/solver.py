@@ -7,15 +7,14 @@ from functools import partial
 from typing import cast
 
 from lr_instances import InputError, Problem
-from lr_oracles import BlockOptions, InfeasibleError, Oracle, Scaled, make_oracle
+from lr_oracles import BlockOptions, InfeasibleError, Oracle, make_oracle
 
-from .calibration import calibrate
 from .cluster import on_workers
 from .driver import Callback, Driver, Limits, Stop
 from .eta import EtaRule
 from .methods.choice import Method, choose
 from .result import Result, Status
-from .starts import Start, first_point
+from .starts import Start, first_points
 
 logger = logging.getLogger("lr_bundle")
 
@@ -41,9 +40,10 @@ def solve(
     Args:
         problem: A problem, or any object with `lower`, `upper` and `evaluate` (see `lr_oracles.Oracle`).
         method: "auto", a method's name, or a method with its options, such as `Bundle(groups=8)`.
-        start: "auto", "zero", "lp", a result, a saved result's path, or multipliers.
+        start: "auto", "zero", "lp", a result, a saved result's path, multipliers, or a function
+            from the problem to multipliers. The function's point competes with "auto".
         tol: The gap to the best Lagrangian bound, relative to it, at which to stop.
-        max_iter: The most oracle calls after the start's. 0 evaluates the start only.
+        max_iter: The most oracle calls after the starts'. 0 evaluates the start only.
         time_limit: In seconds. The start is always evaluated.
         threads: The most threads to use; by default one a core. The result doesn't depend on it.
         eta: The bundle's η rule, as an object or like "soft:reversal"; or another method's first step.
@@ -70,8 +70,8 @@ def solve(
     name, method = choose(method, eta, oracle)
     bound, error = None, None
     try:
-        point = first_point(start, driver, source)
-        method.search(driver, point if isinstance(oracle, Scaled) else calibrate(driver, point))
+        driver.starts = first_points(start, driver, source)
+        method.search(driver)
     except Stop as stop:
         status, message = stop.status, str(stop)
     except KeyboardInterrupt:
@@ -90,7 +90,7 @@ def solve(
         status=status,
         message=message,
         bound=driver.sense.sign * (bound or driver.value) + 0.0,
-        iterations=max(driver.calls - 1, 0),
+        iterations=driver.iterations,
         oracle_calls=driver.calls,
         multipliers=driver.users(driver.multipliers),
         multiplier_names=source.multiplier_names if source else (),

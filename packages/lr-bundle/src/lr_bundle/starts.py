@@ -1,7 +1,10 @@
 """Where a search begins."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,49 +15,78 @@ from lr_instances.arrays import Floats, floats
 from lr_instances.errors import naming
 
 from .driver import Driver
+from .plugins import START_PLUGINS, load_plugin, plugin_names
 from .result import Result
 from .storage import load_all
 
-Start = str | PathLike[str] | Result | ArrayLike
-NAMED_STARTS = "auto", "zero", "lp"
+# Gives multipliers in the user's sense, or several rows of them.
+Predictor = Callable[[Problem], ArrayLike]
+Start = str | PathLike[str] | Result | Predictor | ArrayLike
+_NAMED_STARTS = "auto", "zero", "lp"
 
 
-def first_point(start: Start, driver: Driver, problem: Problem | None) -> Floats:
-    """The start in the oracle's sense, moved into its box."""
+@dataclass(frozen=True)
+class Alone:
+    """A predictor's multipliers without the classical start beside them, to judge it by."""
+
+    predictor: Predictor
+
+    def __call__(self, problem: Problem) -> ArrayLike:
+        return self.predictor(problem)
+
+
+def start_names() -> list[str]:
+    return [*_NAMED_STARTS, *plugin_names(START_PLUGINS)]
+
+
+def named_predictor(text: str) -> Predictor | None:
+    return None if text in _NAMED_STARTS else cast(Predictor | None, load_plugin(START_PLUGINS, text))
+
+
+def first_points(start: Start, driver: Driver, problem: Problem | None) -> list[Floats]:
+    """The points to try first, in the oracle's sense and moved into its box."""
+    if isinstance(start, str):
+        start = named_predictor(start) or start
     try:
-        point = _named_or_given(start, driver, problem)
+        points = _predicted(start, driver, problem) if callable(start) else [_named_or_given(start, driver, problem)]
     except lr_oracles.InfeasibleError:
         # Where one block is to blame for an infeasible LP, the oracle names it.
         driver.oracle.evaluate(driver.multipliers)
         driver.check_feasible()
         raise
-    return floats("start", point, driver.lower.shape).clip(driver.lower, driver.upper)
+    return [floats("start", point, driver.lower.shape).clip(driver.lower, driver.upper) for point in points]
 
 
-def _named_or_given(start: Start, driver: Driver, problem: Problem | None) -> Floats:
+def _predicted(predictor: Predictor, driver: Driver, problem: Problem | None) -> list[Floats]:
+    """A prediction may be poor on a problem unlike those it learned from, so the classical start competes."""
+    if problem is None:
+        raise InputError("a predicted start needs a problem, not an oracle")
+    points = list(driver.users(floats("the prediction", np.atleast_2d(predictor(problem)), (None, None))))
+    return points if isinstance(predictor, Alone) else [*points, _named_or_given("auto", driver, problem)]
+
+
+def _named_or_given(start: str | PathLike[str] | Result | ArrayLike, driver: Driver, problem: Problem | None) -> Floats:
     size = driver.lower.size
     name = start if isinstance(start, str) else None
     if name == "auto" and isinstance(driver.oracle, lr_oracles.Startable):
-        point = driver.oracle.start()
-    elif name in ("auto", "zero"):
-        point = np.zeros(size)
-    elif name == "lp":
+        return driver.oracle.start()
+    if name in ("auto", "zero"):
+        return np.zeros(size)
+    if name == "lp":
         if problem is None:
             raise InputError("the start 'lp' needs a problem, not an oracle")
         relaxation = lr_oracles.lp_relaxation(problem, driver.seconds_left)
-        point = np.zeros(size) if relaxation is None else driver.users(relaxation.multipliers)
-    elif isinstance(start, str | PathLike):
-        point = driver.users(_from_file(Path(start), size, problem))
-    elif isinstance(start, Result):
-        point = driver.users(_from_result(start, size, problem))
-    else:
-        point = driver.users(floats("start", start, (None,)))
-    return point
+        return np.zeros(size) if relaxation is None else driver.users(relaxation.multipliers)
+    if isinstance(start, str | PathLike):
+        return driver.users(_from_file(Path(start), size, problem))
+    if isinstance(start, Result):
+        return driver.users(_from_result(start, size, problem))
+    return driver.users(floats("start", start, (None,)))
 
 
 def _from_file(path: Path, size: int, problem: Problem | None) -> Floats:
     if not path.exists():
-        raise InputError(f"the start is {', '.join(NAMED_STARTS)} or a saved result, but there is no file {path}")
+        raise InputError(f"the start is {', '.join(start_names())} or a saved result, but there is no file {path}")
     results = load_all(path)
     with naming(path):
         name = problem.name if problem else "oracle"

@@ -15,7 +15,7 @@ from .protocols import Cuts
 from .threads import Threads
 
 # A thread is worth waking for this many agent-job pairs.
-_PAIRS_PER_THREAD = 10_000
+_PAIRS_PER_THREAD = 50_000
 
 
 class AssignmentOracle(BlockOracle):

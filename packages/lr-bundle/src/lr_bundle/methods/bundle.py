@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NoReturn
 
 from lr_instances import InputError
-from lr_instances.arrays import Floats
 
 from ..driver import Driver, Stop
 from ..eta import EtaRule, EtaStrategy, ShortTerm, Step
@@ -14,13 +13,17 @@ from ..result import Status
 from ..stopping import Judge
 from ..vectors import inner, squared_length
 
-# An aggregated model improves slowly, so null steps say little about η. One by block reacts at once.
-_AGGREGATED_ETA = EtaStrategy()
-_DISAGGREGATED_ETA = EtaStrategy(short_term=ShortTerm.PLAIN, increase=2.0, decrease=0.85, null_steps=1)
-# The first step's length, in the oracle's units for each multiplier.
-_FIRST_STEP = 0.25
+# A flat mix of cuts may take one for each multiplier. With more than these, that costs many times the search.
+_FEW_MULTIPLIERS = 300
 # A step is serious if it gains this share of what the model predicted.
 _SERIOUS = 0.001
+
+
+def default_eta(disaggregated: bool) -> EtaStrategy:
+    """An aggregated model improves slowly, so null steps say little about η. One by block reacts at once."""
+    if disaggregated:
+        return EtaStrategy(short_term=ShortTerm.PLAIN, increase=2.0, decrease=0.85, null_steps=1)
+    return EtaStrategy()
 
 
 @dataclass(frozen=True)
@@ -40,24 +43,21 @@ class Bundle:
         if self.groups < 1 or self.patience < 1:
             raise InputError("groups and patience must be at least 1")
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
+    def search(self, driver: Driver) -> NoReturn:
         groups = min(self.groups, driver.separable.blocks()) if driver.separable else 1
         parts = groups + 1 if groups > 1 else 1
         capacity = self.capacity or 200 + 30 * parts
         if capacity < 3 * parts:
             raise InputError(f"capacity must be at least {3 * parts}, three cuts for each part")
-        cuts = driver.cuts(start, parts)
+        start, cuts = driver.begin(parts)
         model = Model(driver.lower, driver.upper, driver.scale, parts, capacity, self.patience)
         # Until a point of φ's domain is found, the centre has no value to compare with.
         anchored = model.add(cuts, start) > -math.inf
         model.recentre(start)
-        # A flat mix of cuts may take one cut for each multiplier.
-        judge = Judge(driver, asymptotic=start.size > capacity)
+        judge = Judge(driver, asymptotic=start.size > min(capacity, _FEW_MULTIPLIERS))
         judge.see(model.last_slope)
-        rule = self.eta or (_DISAGGREGATED_ETA if parts > 1 else _AGGREGATED_ETA)
-        eta, next_eta = rule.begin(
-            _FIRST_STEP * math.sqrt(max(start.size, 1) / (squared_length(model.last_slope) or 1.0))
-        )
+        rule = self.eta or default_eta(parts > 1)
+        eta, next_eta = rule.begin(math.sqrt(max(start.size, 1) / (squared_length(model.last_slope) or 1.0)))
         eta_star = 0.0
         while True:
             trial = model.solve(eta)
@@ -78,7 +78,7 @@ class Bundle:
 
 def _worthwhile(model: Model, trial: Trial, judge: Judge) -> Trial:
     """Raise η until the model promises a gain worth a call. Stop the search if it shows that there is none."""
-    least = judge.allowance / 2
+    least = judge.allowance / 10
     trials = []
     for _ in range(30):
         if trial.predicted > least:

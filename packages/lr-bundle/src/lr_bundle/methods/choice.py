@@ -1,23 +1,23 @@
 """The methods by name, and the one that suits an oracle."""
 
 from dataclasses import replace
-from typing import NoReturn, Protocol
+from typing import NoReturn, Protocol, cast
 
 from lr_instances import InputError
-from lr_instances.arrays import Floats
 from lr_oracles import Oracle, Proximal
 
 from ..driver import Driver
-from ..eta import EtaRule, parse_eta
-from .bundle import Bundle
+from ..eta import EtaRule, EtaStrategy, parse_eta
+from ..plugins import METHOD_PLUGINS, load_plugin, plugin_names
+from .bundle import Bundle, default_eta
 from .cutting_planes import Kelley, TrustRegion
 from .primal_dual import PrimalDual
 from .subgradient import Adam, Polyak, StepMethod, Subgradient, Volume
 
 
 class Method(Protocol):
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        """Call the oracle through the driver, first at `start`, until something raises `Stop`."""
+    def search(self, driver: Driver) -> NoReturn:
+        """Call `driver.begin`, then `driver.cuts` until something raises `Stop`."""
 
 
 METHODS: dict[str, Method] = {
@@ -33,15 +33,36 @@ METHODS: dict[str, Method] = {
 }
 
 
+def method_names() -> list[str]:
+    return ["auto", *METHODS, *plugin_names(METHOD_PLUGINS)]
+
+
 def choose(method: str | Method, eta: str | float | EtaRule | None, oracle: Oracle) -> tuple[str, Method]:
     """A method's name, and the method with its η set."""
     if method == "auto":
         method = "primal-dual" if eta is None and isinstance(oracle, Proximal) else "disaggregated"
-    if not isinstance(method, str):
-        return type(method).__name__, _with_eta(method, eta)
-    if method not in METHODS:
-        raise InputError(f"the method is one of auto, {', '.join(METHODS)}, not {method!r}")
-    return method, _with_eta(METHODS[method], eta)
+    if isinstance(method, str):
+        return method, _with_eta(named_method(method), eta)
+    return type(method).__name__, _with_eta(method, eta)
+
+
+def named_method(text: str) -> Method:
+    """NAME or NAME:ARGUMENT. The argument of a method here is its η."""
+    name, _, argument = text.partition(":")
+    if name in METHODS:
+        return _with_eta(METHODS[name], argument or None)
+    if plugin := load_plugin(METHOD_PLUGINS, text):
+        return cast(Method, plugin)
+    raise InputError(f"the method is one of {', '.join(method_names())}, not {text!r}")
+
+
+def with_first_step(method: Method, length: float) -> Method | None:
+    """The method with a first step of that length, or None if it has no such setting."""
+    if isinstance(method, StepMethod):
+        return replace(method, eta=length)
+    if isinstance(method, Bundle) and isinstance(rule := method.eta or default_eta(method.groups > 1), EtaStrategy):
+        return replace(method, eta=replace(rule, initial=length))
+    return None
 
 
 def _with_eta(method: Method, eta: str | float | EtaRule | None) -> Method:

@@ -7,7 +7,7 @@ from typing import NoReturn
 import numpy as np
 
 from lr_instances.arrays import Floats
-from lr_oracles import RAY
+from lr_oracles import RAY, Cuts
 
 from ..driver import Driver
 from ..master.model import MasterError
@@ -19,29 +19,28 @@ from .subgradient import StepMethod
 class _LinearMaster:
     """The highest point of the cuts within a box, over u = (multipliers − start) / scale and a height."""
 
-    def __init__(self, driver: Driver, start: Floats) -> None:
+    def __init__(self, driver: Driver) -> None:
         from lr_instances.highs import quiet_highs
 
-        self._driver, self._start, self._judge = driver, start, Judge(driver)
+        start, cuts = driver.begin()
+        self._driver, self.start, self._judge = driver, start, Judge(driver)
         self._highs = quiet_highs()
         self._highs.addVars(start.size + 1, np.full(start.size + 1, -np.inf), np.full(start.size + 1, np.inf))
         self._highs.changeColCost(start.size, -1.0)
         self._highs.setOptionValue("primal_feasibility_tolerance", 1e-9)
         self._highs.setOptionValue("dual_feasibility_tolerance", 1e-9)
-        self._base, self._unit = math.nan, math.nan
-        self.level = self.visit(start)
+        slope = cuts.slopes[0] * driver.scale
+        self._judge.see(slope)
+        self._base, self._unit = cuts.heights[0], math.sqrt(squared_length(slope) / max(start.size, 1)) or 1.0
+        self.level = self._keep(start, cuts)
 
     def visit(self, point: Floats) -> float:
         """Call the oracle and keep its cuts. Return the height there, or −∞ outside φ's domain."""
+        return self._keep(point, self._driver.cuts(point))
+
+    def _keep(self, point: Floats, cuts: Cuts) -> float:
         driver = self._driver
-        cuts = driver.cuts(point)
-        slopes, place = cuts.slopes * driver.scale, (point - self._start) / driver.scale
-        if math.isnan(self._base):
-            self._judge.see(slopes[0])
-            self._base, self._unit = (
-                cuts.heights[0],
-                math.sqrt(squared_length(slopes[0]) / max(point.size, 1)) or 1.0,
-            )
+        slopes, place = cuts.slopes * driver.scale, (point - self.start) / driver.scale
         for slope, height, part in zip(slopes, cuts.heights, cuts.parts, strict=True):
             base, unit = (0.0, np.abs(slope).max() or 1.0) if part == RAY else (self._base, self._unit)
             row = np.append(-slope / unit, part != RAY)
@@ -56,7 +55,7 @@ class _LinearMaster:
         """The best point in a box, its height, and the radius, which grows while no gain is in sight."""
         from highspy import HighsModelStatus
 
-        driver, highs, start, judge = self._driver, self._highs, self._start, self._judge
+        driver, highs, start, judge = self._driver, self._highs, self.start, self._judge
         while True:
             lower = (np.maximum(centre - radius * driver.scale, driver.lower) - start) / driver.scale
             upper = (np.minimum(centre + radius * driver.scale, driver.upper) - start) / driver.scale
@@ -87,10 +86,10 @@ class Kelley(StepMethod):
 
     eta: float = 10.0
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        master, radius = _LinearMaster(driver, start), self.eta
+    def search(self, driver: Driver) -> NoReturn:
+        master, radius = _LinearMaster(driver), self.eta
         while True:
-            point, _, radius = master.propose(start, radius)
+            point, _, radius = master.propose(master.start, radius)
             master.visit(point)
 
 
@@ -98,9 +97,9 @@ class Kelley(StepMethod):
 class TrustRegion(StepMethod):
     """Cutting planes within a box around a centre. Its radius starts at `eta`, and follows success."""
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        master, centre, radius = _LinearMaster(driver, start), start, self.eta
-        level = master.level
+    def search(self, driver: Driver) -> NoReturn:
+        master = _LinearMaster(driver)
+        centre, level, radius = master.start, master.level, self.eta
         while True:
             point, promise, radius = master.propose(centre, radius)
             height = master.visit(point)

@@ -34,11 +34,11 @@ class PrimalDual:
     bound. The primal iterate is a cut of φ, and proves convergence as a bundle's aggregate does.
     """
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
+    def search(self, driver: Driver) -> NoReturn:
         if not isinstance(driver.oracle, Proximal):
             raise InputError("the primal-dual method needs an oracle with a proximal step, as in network design")
-        judge = Judge(driver, asymptotic=True)
-        judge.see(driver.cuts(start).slopes[0] * driver.scale)
+        (start, cuts), judge = driver.begin(), Judge(driver, asymptotic=True)
+        judge.see(cuts.slopes[0] * driver.scale)
         iterates = _Iterates(driver, driver.oracle.splitting(), start)
         done, first, last = 0, 0.0, math.inf
         while True:

@@ -11,7 +11,7 @@ import numpy as np
 
 from lr_instances import InputError
 from lr_instances.arrays import Floats
-from lr_oracles import RAY
+from lr_oracles import RAY, Cuts
 
 from ..driver import Driver
 from ..stopping import Judge
@@ -23,27 +23,32 @@ _PATIENCE = 250
 class _Walk:
     """A point of φ's domain, with φ's `height` and scaled `slope` there."""
 
-    def __init__(self, driver: Driver, start: Floats, eta: float) -> None:
+    def __init__(self, driver: Driver, eta: float) -> None:
         self._driver, self._judge = driver, Judge(driver, asymptotic=True)
-        self.reach = eta * math.sqrt(start.size)
-        self.go(start)
+        self.reach = eta * math.sqrt(driver.lower.size)
+        self._settle(*driver.begin())
 
-    def go(self, point: Floats, step: Floats | float = 0.0) -> bool:
-        """Take a scaled step from a point, and project it into the domain. True if the bound rose."""
-        driver, before = self._driver, self._driver.value
-        while True:
-            self.point = (point + driver.scale * step).clip(driver.lower, driver.upper)
-            cuts = driver.cuts(self.point)
-            self._judge.check_stalled(_PATIENCE, "the bundle method can go further")
-            row = -1 if cuts.parts[-1] == RAY else 0
-            self.height, self.slope = float(cuts.heights[row]), cuts.slopes[row] * driver.scale
-            if row == 0:
-                break
-            inward = driver.ascending(self.point, self.slope)
-            point, step = self.point, -self.height / (squared_length(inward) or 1.0) * inward
+    def go(self, point: Floats, step: Floats) -> bool:
+        """Take a scaled step from a point. True if the bound rose."""
+        before = self._driver.value
+        self._settle(*self._visit(point, step))
+        return self._driver.value > before
+
+    def _visit(self, point: Floats, step: Floats) -> tuple[Floats, Cuts]:
+        driver = self._driver
+        self._judge.check_stalled(_PATIENCE, "the bundle method can go further")
+        point = (point + driver.scale * step).clip(driver.lower, driver.upper)
+        return point, driver.cuts(point)
+
+    def _settle(self, point: Floats, cuts: Cuts) -> None:
+        """Stand at a point, once it is projected onto every ray that cuts it off."""
+        driver = self._driver
+        while cuts.parts[-1] == RAY:
+            inward = driver.ascending(point, cuts.slopes[-1] * driver.scale)
+            point, cuts = self._visit(point, -cuts.heights[-1] / (squared_length(inward) or 1.0) * inward)
+        self.point, self.height, self.slope = point, float(cuts.heights[0]), cuts.slopes[0] * driver.scale
         self._judge.see(self.slope)
         self.certify(self.point, self.height, self.slope)
-        return driver.value > before
 
     def certify(self, point: Floats, height: float, slope: Floats) -> None:
         """Stop if this cut leaves no room for a better bound."""
@@ -75,8 +80,8 @@ class Subgradient(StepMethod):
 
     patience: int = 20
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        walk, failures = _Walk(driver, start, self.eta), 0
+    def search(self, driver: Driver) -> NoReturn:
+        walk, failures = _Walk(driver, self.eta), 0
         while True:
             failures = 0 if walk.go(walk.point, walk.reach * walk.direction()[0]) else failures + 1
             if failures >= self.patience:
@@ -93,8 +98,8 @@ class Polyak(StepMethod):
 
     patience: int = 20
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        walk, failures, record = _Walk(driver, start, self.eta), 0, -math.inf
+    def search(self, driver: Driver) -> NoReturn:
+        walk, failures, record = _Walk(driver, self.eta), 0, -math.inf
         margin = walk.reach * walk.direction()[1]
         while True:
             record = max(record, walk.height)
@@ -117,10 +122,10 @@ class Adam(StepMethod):
     betas: tuple[float, float] = 0.9, 0.999
     patience: int = 20
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        walk, eta, failures = _Walk(driver, start, self.eta), self.eta, 0
+    def search(self, driver: Driver) -> NoReturn:
+        walk, eta, failures = _Walk(driver, self.eta), self.eta, 0
         (first_beta, second_beta), first_mass, second_mass = self.betas, 0.0, 0.0
-        mean, square = np.zeros(start.size), np.zeros(start.size)
+        mean, square = np.zeros(walk.point.size), np.zeros(walk.point.size)
         while True:
             mean += (1 - first_beta) * (walk.slope - mean)
             square += (1 - second_beta) * (walk.slope**2 - square)
@@ -143,8 +148,8 @@ class Volume(StepMethod):
     weight: float = 0.1
     patience: int = 20
 
-    def search(self, driver: Driver, start: Floats) -> NoReturn:
-        walk, failures = _Walk(driver, start, self.eta), 0
+    def search(self, driver: Driver) -> NoReturn:
+        walk, failures = _Walk(driver, self.eta), 0
         centre, level, mean, error = walk.point, walk.height, walk.slope, 0.0
         factor = walk.reach / walk.direction()[1]
         while True:

@@ -6,7 +6,7 @@ import numpy as np
 
 from lr_instances.arrays import Bools, Floats, Ints
 
-from ..jit import allocating_kernel, kernel, signed, summing_kernel, unsigned
+from ..jit import allocating_kernel, kernel, summing_kernel, unsigned
 from .continuous import critical_ratio
 from .core import Core
 from .states import search_states
@@ -25,6 +25,7 @@ class Workspace(NamedTuple):
 
     reals: Floats
     indices: Ints
+    taken: Bools
     states: Floats
     nodes: Ints
 
@@ -33,8 +34,9 @@ class Workspace(NamedTuple):
 def workspace(items: int, states: int = _FIRST_STATES) -> Workspace:
     """For a kernel to make once, and use for all its knapsacks of up to that many items."""
     return Workspace(
-        np.empty((3, items + 1)),
-        np.empty((3, items + 1), np.int64),
+        np.empty((5, items + 1)),
+        np.empty((4, items + 1), np.int64),
+        np.empty(items, np.bool_),
         np.empty((2, states + 1, 3)),
         np.empty((16 * states, 2), np.int64),
     )
@@ -59,23 +61,37 @@ def solve(profits: Floats, weights: Floats, capacity: float, chosen: Bools, scra
 def _solve(
     profits: Floats, weights: Floats, capacity: float, chosen: Bools, scratch: Workspace, last_try: bool
 ) -> tuple[float, float]:
-    reals, indices, states, nodes = scratch
+    """Solve the knapsack of the items that pay and fit, which are often few."""
+    reals, origins, count = scratch.reals, scratch.indices[3], unsigned(0)
+    for i in range(profits.size):
+        origins[count], chosen[i] = i, False
+        count += unsigned((profits[i] > 0) & (weights[i] <= capacity))
+    for i in range(count):
+        reals[3, i], reals[4, i] = profits[origins[i]], weights[origins[i]]
+    taken = scratch.taken[:count]
+    answer = _solve_useful(reals[3, :count], reals[4, :count], capacity, taken, scratch, last_try)
+    for i in range(count):
+        chosen[origins[i]] = taken[i]
+    return answer
+
+
+@kernel
+def _solve_useful(
+    profits: Floats, weights: Floats, capacity: float, chosen: Bools, scratch: Workspace, last_try: bool
+) -> tuple[float, float]:
+    reals, indices, _, states, nodes = scratch
     ratios, losses, keys = reals[0], reals[1, : profits.size], reals[2]
     for i in range(profits.size):
-        profit, weight = profits[i], weights[i]
-        ratios[i] = profit / weight if (profit > 0) & (weight <= capacity) else 0.0
-    count = unsigned(0)
-    for i in range(profits.size):
-        losses[count], keys[count] = ratios[i], weights[i]
-        count += unsigned(ratios[i] > 0)
-    price = critical_ratio(losses, keys, signed(count), capacity)
+        ratios[i] = losses[i] = profits[i] / abs(weights[i])
+        keys[i] = weights[i]
+    price = critical_ratio(losses, keys, profits.size, capacity)
     base, load, heaviest, whole = _round_down(profits, weights, capacity, ratios, price, chosen, losses)
     if price == 0:
         return base, base
     room = max((np.floor(capacity) if whole else capacity) - load, 0.0)
     core = Core(profits, weights, losses, price, room, heaviest, 1e-15 * base + 1e-300, keys, indices[0])
     if whole and heaviest <= _TABLE_WEIGHT:
-        flips, stages = nodes.reshape(-1).view(np.bool_), indices[1:].reshape(-1, 2)
+        flips, stages = nodes.reshape(-1).view(np.bool_), indices[1:3].reshape(-1, 2)
         gain = search_table(core, chosen, states.reshape(2, -1), flips, stages)
         if gain >= 0:
             return base + gain, base + gain
@@ -87,28 +103,22 @@ def _solve(
 
 @summing_kernel
 def _round_down(
-    profits: Floats,
-    weights: Floats,
-    capacity: float,
-    ratios: Floats,
-    price: float,
-    chosen: Bools,
-    losses: Floats,
+    profits: Floats, weights: Floats, capacity: float, ratios: Floats, price: float, chosen: Bools, losses: Floats
 ) -> tuple[float, float, float, bool]:
     """Choose the items whose ratio is above the price, and those at it that fit. Set every item's loss.
 
-    Return their profit and weight; then, of all useful items, a bound on the weights and whether all are whole.
+    Return their profit and weight; then the greatest of all weights, and whether all are whole.
     """
     total = load = 0.0
     heaviest, fractions, ties, bits = 0, 0, 0, weights.view(np.int64)
     for i in range(profits.size):
-        profit, weight, take, useful = profits[i], weights[i], ratios[i] > price, ratios[i] > 0
-        chosen[i], losses[i] = take, abs(profit - price * weight) if useful else np.inf
+        profit, weight, take = profits[i], weights[i], ratios[i] > price
+        chosen[i], losses[i] = take, abs(profit - price * weight)
         total += profit if take else 0.0
         load += weight if take else 0.0
         # Positive floats are ordered as their bits are, and a maximum of integers vectorises.
-        heaviest = max(heaviest, bits[i] * useful)
-        fractions += useful & (weight != np.floor(weight))
+        heaviest = max(heaviest, bits[i])
+        fractions += weight != np.floor(weight)
         ties += ratios[i] == price
     if ties > 1 and price > 0:
         for i in range(profits.size):

@@ -26,7 +26,7 @@ _ZERO = 1e-9
 # HiGHS's tolerances are absolute, and at costs of this size they agree with _ZERO.
 _COST_SIZE = 128.0
 _MOST_RAYS = 50
-_ITEMS_PER_THREAD = 10_000
+_ITEMS_PER_THREAD = 50_000
 
 Ray = tuple[Ints, Floats]
 
