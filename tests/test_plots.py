@@ -24,3 +24,11 @@ def test_the_command_draws_or_refuses_first(tmp_path):
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     refused = CliRunner().invoke(app, [*words, str(tmp_path / "plot.txt")])
     assert (refused.exit_code, refused.stdout) == (2, "")
+
+
+def test_gap_curves():
+    rows = list(lr_bundle.compare([lr_instances.random_network(6, 15, 5)], ["adam", "bundle"], iterations=[5]))
+    by_iterations, _ = lr_bundle.plot_gaps(rows).axes
+    assert [line.get_ydata().tolist() for line in by_iterations.lines] == [
+        (100 * r.runs[0].gaps).tolist() for r in rows
+    ]

@@ -1,9 +1,11 @@
+from .comparison.table import compare
 from .eta import EtaRule, EtaStrategy, Step
 from .methods.bundle import Bundle
 from .methods.cutting_planes import Kelley, TrustRegion
 from .methods.primal_dual import PrimalDual
 from .methods.subgradient import Adam, Polyak, Subgradient, Volume
-from .plots import plot
+from .optima import dual_optimum
+from .plots import plot, plot_gaps
 from .result import History, Progress, Result, Status
 from .solver import solve
 from .storage import load, load_all, save
@@ -24,9 +26,12 @@ __all__ = [
     "Subgradient",
     "TrustRegion",
     "Volume",
+    "compare",
+    "dual_optimum",
     "load",
     "load_all",
     "plot",
+    "plot_gaps",
     "save",
     "solve",
 ]

@@ -9,10 +9,9 @@ from functools import partial
 from pathlib import Path
 
 from lr_instances import InputError, Problem
-from lr_instances.atomic import check_writable
 
 from .cluster import connect
-from .console import compile_notice, describe, live_progress
+from .console import check_outputs, compile_notice, describe, describe_progress, live_line
 from .result import Result, Status
 from .storage import save, summary
 
@@ -28,13 +27,7 @@ class Batch:
         self._as_json, self._out, self._picture = as_json, out, picture
         self._results: list[Result] = []
         self.code = 0
-        if out:
-            check_writable(out, inputs)
-        if picture:
-            from .plots import check_picture
-
-            check_picture(picture)
-            check_writable(picture, [*inputs, *([out] if out else [])])
+        check_outputs(inputs, out, picture)
 
     def run(
         self,
@@ -103,5 +96,5 @@ class Batch:
 
 
 def _solve_here(solve: Solve, problem: Problem, client: object) -> Result:
-    with live_progress(problem.name) as callback:
-        return solve(problem, callback=callback, client=client)
+    with live_line(problem.name) as update:
+        return solve(problem, callback=(lambda now: update(describe_progress(now))) if update else None, client=client)

@@ -56,13 +56,11 @@ def solve(
     plot: Annotated[Path | None, Option(metavar="F", help="Draw the bound against time and calls.")] = None,
 ) -> None:
     """Bound every problem in the files."""
-    from lr_instances.files import dec_paths
 
     from .batch import Batch
 
     with refusing_bad_input():
-        decs = [dec] if dec else [beside for file in files for beside in dec_paths(file) if beside.exists()]
-        batch = Batch([*files, *decs, Path(start)], as_json, out, plot)
+        batch = Batch([*files, *([dec] if dec else []), Path(start)], as_json, out, plot)
         batch.run(
             files,
             partial(lr_instances.read_all, dec=dec, problem=problem, sense=sense, dualise=dualise or ()),
@@ -82,3 +80,42 @@ def solve(
             scheduler,
         )
     raise Exit(batch.code)
+
+
+def _list_names(wanted: bool) -> None:
+    if wanted:
+        from .methods.choice import method_names
+        from .starts import start_names
+
+        print("methods:", *method_names(), "\nstarts:", *start_names())
+        raise Exit
+
+
+@app.command()
+def compare(
+    sources: Annotated[list[str], Argument(metavar="SOURCE...", help="A named dataset, a folder, or problem files.")],
+    method: Annotated[
+        list[str] | None,
+        Option(metavar="M", help="NAME or NAME:ETA; may be repeated. By default, the classical ones and auto."),
+    ] = None,
+    start: Annotated[list[str] | None, Option(metavar="S", help="May be repeated. By default, auto.")] = None,
+    iterations: Annotated[str, Option(metavar="N,...", help="Show the gap after these.")] = "10,25,50,100",
+    gaps: Annotated[str, Option(metavar="G,...", help="Instead, show the calls and time to these gaps.")] = "",
+    max_iter: Annotated[int, Option(metavar="N", help="The most iterations towards a gap.")] = 2000,
+    split: Annotated[str, Option(metavar="NAME", help="train, validation or test.")] = "test",
+    count: Annotated[int | None, Option(metavar="N", help="Take only the first problems.")] = None,
+    tune: Annotated[int, Option(metavar="N", help="Validation problems to tune each first step on.")] = 20,
+    sense: SenseOption = None,
+    csv: Annotated[Path | None, Option(metavar="F", help="Save the table.")] = None,
+    plot: Annotated[Path | None, Option(metavar="F", help="Draw the gap against iterations and time.")] = None,
+    _: Annotated[
+        bool, Option("--list", callback=_list_names, is_eager=True, help="Name the installed methods and starts.")
+    ] = False,
+) -> None:
+    """Compare methods and starts by their mean gap to the best bound."""
+    from .comparison import command, table
+
+    with refusing_bad_input():
+        columns = partial(table.compare, iterations=command.numbers(iterations, int), gaps=command.numbers(gaps, float))
+        rows = partial(columns, methods=method or table.CLASSICAL, starts=start or ["auto"], max_iter=max_iter)
+        command.show(command.find_source(sources, split, count, tune, sense), rows, csv, plot)

@@ -1,14 +1,16 @@
 """What the command shows a person. Users' text is never read as markup."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from numba.core import event
 
 from lr_instances import Sense
+from lr_instances.atomic import check_writable
+from lr_instances.files import dec_paths
 
-from .driver import Callback
 from .result import Progress, Result
 
 
@@ -22,9 +24,13 @@ def describe(result: Result) -> str:
     )
 
 
+def describe_progress(progress: Progress) -> str:
+    return f"bound {progress.bound:.10g}, {progress.oracle_calls} calls, {progress.seconds:.1f} s"
+
+
 @contextmanager
-def live_progress(name: str) -> Iterator[Callback | None]:
-    """On a terminal, give a callback that keeps one line of standard error up to date."""
+def live_line(name: str) -> Iterator[Callable[[str], None] | None]:
+    """On a terminal, give a function that sets one line of standard error."""
     if not sys.stderr.isatty():
         yield None
         return
@@ -32,17 +38,29 @@ def live_progress(name: str) -> Iterator[Callback | None]:
     from rich.live import Live
     from rich.text import Text
 
-    latest: list[Progress] = []
+    latest = "starting"
+
+    def update(text: str) -> None:
+        nonlocal latest
+        latest = text
 
     def line() -> Text:
-        now = [f"bound {p.bound:.10g}, {p.oracle_calls} calls, {p.seconds:.1f} s" for p in latest]
-        return Text(f"{name}: {now[0] if now else 'starting'}")
-
-    def remember(progress: Progress) -> None:
-        latest[:] = [progress]
+        return Text(f"{name}: {latest}")
 
     with Live(console=Console(stderr=True), get_renderable=line, transient=True, redirect_stdout=False):
-        yield remember
+        yield update
+
+
+def check_outputs(inputs: Sequence[Path], data: Path | None, picture: Path | None) -> None:
+    """Refuse, before any work, outputs that can't be written or would overwrite an input or each other."""
+    inputs = [*inputs, *(dec for path in inputs if path.is_file() for dec in dec_paths(path) if dec.exists())]
+    if data:
+        check_writable(data, inputs)
+    if picture:
+        from .plots import check_picture
+
+        check_picture(picture)
+        check_writable(picture, [*inputs, *([data] if data else [])])
 
 
 class _CompileNotice(event.Listener):

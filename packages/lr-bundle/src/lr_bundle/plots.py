@@ -8,18 +8,38 @@ import numpy as np
 from lr_instances import InputError, Sense
 from lr_instances.atomic import replacing
 
+from .comparison.runs import After
+from .comparison.table import Row
+from .optima import TOL
 from .result import Result
 
 try:
     from matplotlib.axes import Axes
     from matplotlib.backend_bases import FigureCanvasBase
     from matplotlib.figure import Figure
+    from matplotlib.ticker import NullFormatter
 except ModuleNotFoundError:
     raise InputError(
         "plots need matplotlib: run `pip install matplotlib`, or add `--extra plot` to `uv run --package lr-bundle`"
     ) from None
 
-_MAX_LEGEND = 10
+_MAX_LEGEND = 16
+
+
+def _two_axes(axes: Sequence[Axes] | None) -> tuple[Figure, Axes, Axes]:
+    left, right = Figure((10, 4), layout="constrained").subplots(1, 2, sharey=True) if axes is None else axes
+    left.grid(alpha=0.3)
+    right.grid(alpha=0.3)
+    figure = left.get_figure(root=True)
+    assert figure is not None
+    return figure, left, right
+
+
+def _add_legend(axis: Axes, labels: list[str], beside: bool = False) -> None:
+    if 0 < len(labels) <= _MAX_LEGEND:
+        legend = axis.legend(axis.lines[-len(labels) :], labels, fontsize="small", loc=(1.02, 0) if beside else "best")
+        for text in legend.get_texts():
+            text.set_parse_math(False)
 
 
 def plot(results: Result | Sequence[Result], axes: Sequence[Axes] | None = None) -> Figure:
@@ -28,31 +48,36 @@ def plot(results: Result | Sequence[Result], axes: Sequence[Axes] | None = None)
     The bounds of different problems are each drawn as a share of their last value.
     """
     results = [results] if isinstance(results, Result) else results
-    by_time, by_calls = Figure((10, 4), layout="constrained").subplots(1, 2, sharey=True) if axes is None else axes
+    figure, by_time, by_calls = _two_axes(axes)
     several = len({result.name for result in results}) > 1
-    lines, labels = [], []
     for result in results:
         history = result.history
         bounds = np.where(np.isfinite(history.bound), history.bound, np.nan)
         if several and bounds.size and bounds[-1]:
             bounds = bounds / bounds[-1]
         for axis, along in (by_time, history.seconds), (by_calls, history.oracle_calls):
-            (line,) = axis.step(along, bounds, where="post", marker="o", markevery=[-1] if bounds.size else None)
-        lines.append(line)
-        labels.append(f"{result.name} ({result.sense}), {result.method}: {result.bound:.8g}, {result.status}")
+            axis.step(along, bounds, where="post", marker="o", markevery=[-1] if bounds.size else None)
     side = "upper" if results and results[0].sense is Sense.MAX else "lower"
     by_time.set(xlabel="seconds", ylabel="bound / last bound" if several else f"{side} bound")
+    by_time.set_xscale("log" if len(results) > 1 else "linear")
+    by_time.ticklabel_format(axis="y", useOffset=False)
     by_calls.set(xlabel="oracle calls")
-    if len(results) > 1:
-        by_time.set_xscale("log")
-    for axis in by_time, by_calls:
-        axis.ticklabel_format(axis="y", useOffset=False)
-        axis.grid(alpha=0.3)
-    if 0 < len(lines) <= _MAX_LEGEND:
-        for text in by_calls.legend(lines, labels, fontsize="small").get_texts():
-            text.set_parse_math(False)
-    figure = by_time.get_figure(root=True)
-    assert figure is not None
+    _add_legend(by_calls, [f"{r.name} ({r.sense}), {r.method}: {r.bound:.8g}, {r.status}" for r in results])
+    return figure
+
+
+def plot_gaps(rows: Sequence[Row], axes: Sequence[Axes] | None = None) -> Figure:
+    """Draw each row of a comparison as its mean gap, against iterations and against their mean time."""
+    figure, by_iterations, by_time = _two_axes(axes)
+    for number, row in enumerate(rows):
+        cells = [After(iterations).cell(row.runs) for iterations in range(max(run.gaps.size for run in row.runs))]
+        gaps = [100 * max(cell.gap, TOL) for cell in cells]
+        for axis, along in (by_iterations, range(len(cells))), (by_time, [cell.seconds for cell in cells]):
+            axis.plot(along, gaps, "--" if number // 10 % 2 else "-", marker="o", markevery=[-1])
+    by_iterations.set(xlabel="iterations", ylabel="mean gap, %", yscale="log")
+    by_time.set(xlabel="seconds", xscale="log")
+    by_time.xaxis.set_minor_formatter(NullFormatter())
+    _add_legend(by_time, [f"{row.method} from {row.start}" for row in rows], beside=True)
     return figure
 
 

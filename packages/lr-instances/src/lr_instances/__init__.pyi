@@ -1,7 +1,9 @@
 from .assignment import Assignment
+from .datasets.assignments import random_assignment
+from .datasets.networks import random_network
+from .datasets.splits import Dataset, dataset
 from .errors import InputError
 from .files import read, read_all, write
-from .generators import random_assignment, random_network
 from .highs import from_highs
 from .milp import BlockMilp
 from .network import NetworkDesign
@@ -11,10 +13,12 @@ from .sense import Sense
 __all__ = [
     "Assignment",
     "BlockMilp",
+    "Dataset",
     "InputError",
     "NetworkDesign",
     "Problem",
     "Sense",
+    "dataset",
     "from_highs",
     "random_assignment",
     "random_network",

@@ -38,3 +38,19 @@ def check_writable(path: Path, keep: Iterable[Path] = ()) -> None:
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError("is read-only")
         tempfile.TemporaryFile(dir=target.parent).close()
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Give a scratch folder, which becomes `folder` if the body succeeds. That must be new or empty."""
+    with naming(folder):
+        target = folder.resolve()
+        if target.exists() and (any(target.iterdir()) or target == Path.cwd()):
+            raise InputError("is not empty, or is the current folder; choose a new one")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix=".partial-", dir=target.parent) as parent:
+            (scratch := Path(parent, target.name)).mkdir()
+            yield scratch
+            if target.exists():
+                target.rmdir()
+            scratch.rename(target)

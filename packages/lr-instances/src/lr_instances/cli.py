@@ -8,10 +8,11 @@ from typer import Argument, Exit, Option
 
 import lr_instances
 
-from .atomic import check_writable
+from .atomic import check_writable, filling
 from .command import DecOption, DualiseOption, ProblemOption, SenseOption, new_app, refusing_bad_input
+from .errors import InputError
 
-app = new_app("Inspect and convert block-structured problems.")
+app = new_app("Inspect, convert and generate block-structured problems.")
 
 
 @app.command()
@@ -67,3 +68,41 @@ def convert(
         for path in files:
             check_writable(path, [dec] if dec else [beside for beside in dec_paths(source) if beside.exists()])
         write_files(files)
+
+
+@app.command()
+def generate(
+    out: Annotated[Path, Option(metavar="FOLDER", help="A new folder, which gets train, validation and test.")],
+    name: Annotated[
+        str | None,
+        Argument(
+            help="MC-SML-40, MC-SML-VAR, MC-BIG-40, MC-BIG-VAR, MC-BIG-160, MC-BIG-200, MC-CANADN, "
+            "GA-10-100, GA-20-400, MIXED-NETWORK or MIXED-ASSIGNMENT."
+        ),
+    ] = None,
+    like: Annotated[Path | None, Option(metavar="FILE", help="In place of a name: vary this problem.")] = None,
+    count: Annotated[int, Option(metavar="N", help="How many problems, in all splits together.")] = 2000,
+    seed: Annotated[int, Option(metavar="S")] = 0,
+    dec: DecOption = None,
+    dualise: DualiseOption = None,
+    problem: ProblemOption = None,
+    sense: SenseOption = None,
+) -> None:
+    """Write a dataset. Commands that take a named set make it on demand, and need no files."""
+    from rich.console import Console
+    from rich.progress import track
+
+    from .datasets.splits import SPLITS
+
+    with refusing_bad_input():
+        if (name is None) == (like is None):
+            raise InputError("give either a set's name or --like FILE")
+        source = lr_instances.read(like, dec, problem, sense, dualise=dualise or ()) if like else str(name)
+        data, console = lr_instances.dataset(source, count=count, seed=seed), Console(stderr=True)
+        with filling(out) as folder:
+            for split in SPLITS:
+                (folder / split).mkdir()
+                problems = track(getattr(data, split), split, console=console, disable=not console.is_terminal)
+                for number, each in enumerate(problems):
+                    ending = "mps" if isinstance(each, lr_instances.BlockMilp) else "txt"
+                    lr_instances.write(each, folder / split / f"{number:05}.{ending}.gz")

@@ -136,5 +136,5 @@ def spell_files(problem: Problem, path: Path, format: str | None) -> dict[Path, 
 def write_files(files: dict[Path, bytes]) -> None:
     with ExitStack() as stack:
         for path, content in files.items():
-            packed = gzip.compress(content, 6, mtime=0) if path.suffix.lower() == ".gz" else content
+            packed = gzip.compress(content, 3, mtime=0) if path.suffix.lower() == ".gz" else content
             stack.enter_context(replacing(path)).write_bytes(packed)

@@ -22,43 +22,43 @@ class AssignmentOracle(BlockOracle):
     """φ(π) = Σⱼ πⱼ − Σᵢ (the most that agent i gains from jobs worth πⱼ − cost)."""
 
     def __init__(self, problem: Assignment, threads: int) -> None:
-        self._problem = problem
-        self._costs = problem.sense.sign * problem.costs
+        self.problem = problem
+        self.costs = problem.sense.sign * problem.costs
         self._fits = problem.weights <= problem.capacities[:, None] * (1 + binary.ROUNDING)
-        self._threads = Threads(min(threads, self._costs.size // _PAIRS_PER_THREAD), problem.agents)
-        self.sense = problem.sense
+        self._threads = Threads(min(threads, self.costs.size // _PAIRS_PER_THREAD), problem.agents)
+        self.sense, self.rhs, self.is_slow = problem.sense, np.ones(problem.jobs), self.costs.size >= 5000
         self.lower = np.full(problem.jobs, -np.inf)
         self.upper = np.full(problem.jobs, np.inf if problem.every_job else 0.0)
 
     def blocks(self) -> int:
-        return self._problem.agents
+        return self.problem.agents
 
     def _cuts(self, multipliers: Floats, parts: int) -> Cuts:
-        problem = self._problem
-        chosen, gains = np.empty(self._costs.shape, dtype=np.bool_), np.empty((problem.agents, 2))
-        self._threads.run(_solve_agents, self._costs, problem.weights, problem.capacities, multipliers, chosen, gains)
+        problem = self.problem
+        chosen, gains = np.empty(self.costs.shape, dtype=np.bool_), np.empty((problem.agents, 2))
+        self._threads.run(_solve_agents, self.costs, problem.weights, problem.capacities, multipliers, chosen, gains)
         slopes, heights = np.zeros((parts, problem.jobs)), np.zeros(parts)
         value = _gather_cuts(multipliers, chosen, gains, slopes, heights)
         return Cuts(value, slopes, heights, np.arange(parts))
 
     @cached_property
     def _prices(self) -> tuple[Floats, float]:
-        problem = self._problem
-        return job_prices(self._costs, problem.weights, problem.capacities, self._fits, problem.every_job)
+        problem = self.problem
+        return job_prices(self.costs, problem.weights, problem.capacities, self._fits, problem.every_job)
 
     def start(self) -> Floats:
         return self._prices[0].copy()
 
     def scale(self) -> Floats:
-        return np.full(self._problem.jobs, self._prices[1])
+        return np.full(self.problem.jobs, self._prices[1])
 
     def ceiling(self) -> float:
-        dearest = self._costs.max(axis=0, initial=-np.inf if self._problem.every_job else 0.0)
+        dearest = self.costs.max(axis=0, initial=-np.inf if self.problem.every_job else 0.0)
         return float((dearest + 1e-3 * (np.abs(dearest) + self._prices[1])).sum())
 
     def obstacle(self) -> str | None:
         placed = self._fits.any(axis=0)
-        if placed.all() or not self._problem.every_job:
+        if placed.all() or not self.problem.every_job:
             return None
         return f"job {placed.argmin() + 1} (counting from 1) fits no agent"
 

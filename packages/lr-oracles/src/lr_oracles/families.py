@@ -12,6 +12,11 @@ from .milp.runners import BlockOptions
 from .parts import BlockOracle
 
 
+def default_threads() -> int:
+    """One for each core that this process may use."""
+    return int(numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
+
+
 def make_oracle(
     problem: Problem,
     threads: int | None = None,
@@ -25,7 +30,7 @@ def make_oracle(
     """
     deadline = time.perf_counter() + (math.inf if time_limit is None else time_limit)
     if threads is None:
-        threads = int(numba.config.NUMBA_DEFAULT_NUM_THREADS)  # type: ignore[attr-defined]
+        threads = default_threads()
     if threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")
     # A family's modules load only when it is met, so that a short run doesn't pay for the others.

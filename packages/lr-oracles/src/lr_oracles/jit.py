@@ -15,6 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # Casts for kernels. An unsigned index needs no check for counting from the end, so its loop vectorises.
 unsigned = cast(Callable[[Any], int], np.uint64)
 signed = cast(Callable[[Any], int], np.int64)
+real = cast(Callable[[Any], float], np.float64)
 
 
 def _compiled(function: F, fastmath: bool | set[str], allocates: bool) -> F:

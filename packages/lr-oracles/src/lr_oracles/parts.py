@@ -23,6 +23,10 @@ class BlockOracle(ABC):
     lower: Floats
     upper: Floats
     sense: Sense
+    # b, in the linear term π·b.
+    rhs: Floats
+    # Whether a call outlasts the interpreter's share of it by enough for several calls to gain from threads.
+    is_slow: bool
 
     @abstractmethod
     def blocks(self) -> int: ...
@@ -32,8 +36,9 @@ class BlockOracle(ABC):
 
     def cuts(self, multipliers: Floats, parts: int) -> Cuts:
         """See `Separable`."""
-        # Kernels check no indices, and are compiled for one kind of array.
-        multipliers = np.array(multipliers, dtype=np.float64)
+        # Kernels check no indices. They read float32 as it is, and compute in float64.
+        single = getattr(multipliers, "dtype", None) == np.float32
+        multipliers = np.ascontiguousarray(multipliers, dtype=None if single else np.float64)
         if multipliers.shape != self.lower.shape or parts < 1:
             raise InputError(f"need {self.lower.size} multipliers and a part, not {multipliers.shape} and {parts}")
         return self._cuts(multipliers, parts)

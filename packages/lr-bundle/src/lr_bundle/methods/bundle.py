@@ -71,7 +71,7 @@ class Bundle:
                 anchored = True
             if gain > -math.inf:
                 zg, gg = inner(trial.step, model.last_slope) / trial.eta, squared_length(model.last_slope)
-                eta_star = 30 * trial.eta if serious else eta_star
+                eta_star = 100 * trial.eta if serious else eta_star
                 eta = next_eta(Step(trial.eta, eta_star, serious, gain, trial.error, trial.slope_squared, zg, gg))
             judge.check_stalled(200, "a larger capacity or another method may go further")
 

@@ -105,5 +105,8 @@ def _title_end(text: str) -> int:
 
 def lines(*columns: ArrayLike) -> str:
     """A table whose numbers read back exactly, whole numbers without a point."""
-    rows = np.column_stack(columns).astype(np.float64).tolist()
-    return "".join([" ".join(map(repr, row)) + "\n" for row in rows]).replace(".0 ", " ").replace(".0\n", "\n")
+    table = np.column_stack(columns).astype(np.float64)
+    if (np.abs(table) < 2**53).all() and (table % 1 == 0).all():
+        return (" ".join(["%d"] * table.shape[1]) + "\n") * len(table) % tuple(table.astype(np.int64).ravel().tolist())
+    text = "".join([" ".join(map(repr, row)) + "\n" for row in table.tolist()])
+    return text.replace(".0 ", " ").replace(".0\n", "\n")

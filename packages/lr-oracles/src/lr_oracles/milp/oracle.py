@@ -44,6 +44,7 @@ class MilpOracle(BlockOracle):
         recognised = [(block, as_knapsack(block)) for block in blocks]
         knapsacks = [(block, knapsack) for block, knapsack in recognised if knapsack]
         self._general = [block for block, knapsack in recognised if not knapsack]
+        self.rhs, self.is_slow = linking.rhs, bool(self._general)
         self._knapsacks = pack([knapsack for _, knapsack in knapsacks])
         self._knapsack_copies = np.array([block.copies for block, _ in knapsacks])
         self._threads = Threads(min(threads, self._knapsacks.steps.size // _ITEMS_PER_THREAD), len(knapsacks))
@@ -144,11 +145,18 @@ class MilpOracle(BlockOracle):
 
     @cached_property
     def _scale(self) -> Floats:
-        counts, totals = (self._sizes > 0).sum(axis=0), self._sizes.sum(axis=0)
-        return np.asarray(0.1 * self._milp.cost_unit() * np.maximum(counts, 1) / np.where(counts > 0, totals, 1.0))
+        costs, entries = np.abs(self._linking.costs), self._sizes.tocoo()
+        usual = float(np.median(costs[costs > 0])) if costs.any() else 1.0
+        # Variables without a cost speak for a row only where it has no others.
+        paying, size = costs[entries.row] > 0, self.lower.size
+        weights = np.where(paying, 1.0, 1e-12)
+        logs = weights * np.log(np.where(paying, costs[entries.row], usual) / entries.data)
+        totals = np.bincount(entries.col, weights, size)
+        means = np.bincount(entries.col, logs, size) / np.maximum(totals, 1e-12)
+        return 0.1 * np.where(totals > 0, np.exp(means), usual)
 
     def scale(self) -> Floats:
-        """The multiplier at which a row's usual entry changes a usual cost by a tenth."""
+        """The multiplier at which a row changes its variables' costs by a tenth, in the geometric mean."""
         return self._scale.copy()
 
     def ceiling(self) -> float:

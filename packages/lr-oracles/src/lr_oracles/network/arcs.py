@@ -6,7 +6,7 @@ import numpy as np
 
 from lr_instances.arrays import Floats, Ints
 
-from ..jit import allocating_kernel, kernel, signed, summing_kernel, unsigned
+from ..jit import allocating_kernel, kernel, real, signed, summing_kernel, unsigned
 from ..knapsack.continuous import critical_ratio
 from ..parts import part_of
 
@@ -25,7 +25,7 @@ class Arcs(NamedTuple):
 @kernel
 def saving(cost: float, tail: float, head: float) -> float:
     """Minus the reduced cost of a unit of flow. Strict, so that every kernel sees the same ties."""
-    return (tail - head) - cost
+    return (real(tail) - head) - cost
 
 
 @summing_kernel

@@ -27,9 +27,10 @@ class NetworkOracle(BlockOracle):
         bounds = problem.flow_bounds()
         capacities = np.minimum(problem.capacities, bounds.sum(axis=1))
         costs = problem.flow_costs().copy()
-        self._arcs = Arcs(problem.tails, problem.heads, capacities, problem.fixed_costs, costs, bounds)
+        self.arcs = Arcs(problem.tails, problem.heads, capacities, problem.fixed_costs, costs, bounds)
         self._threads = Threads(min(threads, bounds.size // _PAIRS_PER_THREAD), problem.arcs)
-        self.sense = problem.sense
+        self.sense, self.rhs = problem.sense, self._supplies.ravel()
+        self.is_slow = bounds.size >= 40_000
         self.upper = np.full(self._supplies.size, np.inf)
         self.lower = -self.upper
 
@@ -39,19 +40,19 @@ class NetworkOracle(BlockOracle):
     def _cuts(self, multipliers: Floats, parts: int) -> Cuts:
         potentials = multipliers.reshape(self._supplies.shape)
         values, prices = np.empty(self._problem.arcs), np.empty(self._problem.arcs)
-        self._threads.run(price_arcs, self._arcs, potentials, values, prices)
+        self._threads.run(price_arcs, self.arcs, potentials, values, prices)
         flows, slopes, heights = (
             np.empty(self._problem.commodities),
             np.zeros((parts, multipliers.size)),
             np.zeros(parts),
         )
-        value = gather_cuts(self._arcs, self._supplies, potentials, values, prices, flows, slopes, heights)
+        value = gather_cuts(self.arcs, self._supplies, potentials, values, prices, flows, slopes, heights)
         return Cuts(value, slopes, heights, np.arange(parts))
 
     @cached_property
     def _paths(self) -> tuple[Floats, Floats]:
         problem = self._problem
-        return path_potentials(self._arcs, problem.nodes, problem.origins, problem.destinations)
+        return path_potentials(self.arcs, problem.nodes, problem.origins, problem.destinations)
 
     @cached_property
     def _length(self) -> float:
@@ -60,7 +61,7 @@ class NetworkOracle(BlockOracle):
         routed = np.isfinite(lengths)
         if (total := float((volumes[routed] * lengths[routed]).sum())) > 0:
             return total / float(volumes.sum())
-        return float(np.abs(self._arcs.costs).mean()) or 1.0
+        return float(np.abs(self.arcs.costs).mean()) or 1.0
 
     def start(self) -> Floats:
         return self._paths[0].flatten()
@@ -75,7 +76,7 @@ class NetworkOracle(BlockOracle):
     def ceiling(self) -> float:
         problem = self._problem
         unit_costs = np.abs(problem.unit_costs).reshape(problem.arcs, -1).max(axis=1)
-        dearest = (np.abs(problem.fixed_costs) + unit_costs * self._arcs.capacities).sum()
+        dearest = (np.abs(problem.fixed_costs) + unit_costs * self.arcs.capacities).sum()
         return float(1.001 * dearest + 1e-3 * self._length * problem.volumes.sum())
 
     def obstacle(self) -> str | None:
@@ -90,4 +91,4 @@ class NetworkOracle(BlockOracle):
         )
 
     def splitting(self) -> NetworkSplitting:
-        return NetworkSplitting(self._arcs, self._supplies, self._problem.volumes, self._length)
+        return NetworkSplitting(self.arcs, self._supplies, self._problem.volumes, self._length)

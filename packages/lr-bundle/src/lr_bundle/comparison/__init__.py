@@ -1,0 +1,1 @@
+"""Comparing methods and starts over many problems."""
