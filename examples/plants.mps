@@ -1,668 +1,668 @@
 NAME        
 ROWS
  N  Obj     
- G  r_1     
- G  r_2     
- G  r_3     
- G  r_4     
- G  r_5     
- G  r_6     
- L  r_7     
- L  r_8     
- L  r_9     
- L  r_10    
- L  r_11    
- L  r_12    
- L  r_13    
- L  r_14    
- L  r_15    
- L  r_16    
- L  r_17    
- L  r_18    
- L  r_19    
- L  r_20    
- L  r_21    
- L  r_22    
- L  r_23    
- L  r_24    
- L  r_25    
- L  r_26    
- L  r_27    
- L  r_28    
- L  r_29    
- L  r_30    
- L  r_31    
- L  r_32    
- L  r_33    
- L  r_34    
- L  r_35    
- L  r_36    
- L  r_37    
- L  r_38    
- L  r_39    
- L  r_40    
- L  r_41    
- L  r_42    
- L  r_43    
- L  r_44    
- L  r_45    
- L  r_46    
- L  r_47    
- L  r_48    
- L  r_49    
- L  r_50    
- L  r_51    
- L  r_52    
- L  r_53    
- L  r_54    
- L  r_55    
- L  r_56    
- L  r_57    
- L  r_58    
- L  r_59    
- L  r_60    
- L  r_61    
- L  r_62    
- L  r_63    
- L  r_64    
- L  r_65    
- L  r_66    
- L  r_67    
- L  r_68    
- L  r_69    
- L  r_70    
- L  r_71    
- L  r_72    
- L  r_73    
- L  r_74    
- L  r_75    
- L  r_76    
- L  r_77    
- L  r_78    
- L  r_79    
- L  r_80    
- L  r_81    
- L  r_82    
- L  r_83    
- L  r_84    
- L  r_85    
- L  r_86    
- L  r_87    
- L  r_88    
- L  r_89    
- L  r_90    
- L  r_91    
- L  r_92    
- L  r_93    
- L  r_94    
- L  r_95    
- L  r_96    
- L  r_97    
- L  r_98    
- L  r_99    
- L  r_100   
- L  r_101   
- L  r_102   
- L  r_103   
- L  r_104   
- L  r_105   
- L  r_106   
- L  r_107   
- L  r_108   
- L  r_109   
- L  r_110   
- L  r_111   
- L  r_112   
- L  r_113   
- L  r_114   
- L  r_115   
- L  r_116   
- L  r_117   
- L  r_118   
- L  r_119   
- L  r_120   
- L  r_121   
- L  r_122   
- L  r_123   
- L  r_124   
- L  r_125   
- L  r_126   
- L  r_127   
- L  r_128   
- L  r_129   
- L  r_130   
- L  r_131   
- L  r_132   
- L  r_133   
- L  r_134   
- L  r_135   
- L  r_136   
- L  r_137   
- L  r_138   
- L  r_139   
- L  r_140   
- L  r_141   
- L  r_142   
- L  r_143   
- L  r_144   
- L  r_145   
- L  r_146   
- L  r_147   
- L  r_148   
- L  r_149   
- L  r_150   
+ G  demand_0
+ G  demand_1
+ G  demand_2
+ G  demand_3
+ G  demand_4
+ G  demand_5
+ L  plant_0 
+ L  plant_1 
+ L  plant_2 
+ L  plant_3 
+ L  plant_4 
+ L  plant_5 
+ L  plant_6 
+ L  plant_7 
+ L  plant_8 
+ L  plant_9 
+ L  plant_10
+ L  plant_11
+ L  plant_12
+ L  plant_13
+ L  plant_14
+ L  plant_15
+ L  plant_16
+ L  plant_17
+ L  plant_18
+ L  plant_19
+ L  plant_20
+ L  plant_21
+ L  plant_22
+ L  plant_23
+ L  plant_24
+ L  plant_25
+ L  plant_26
+ L  plant_27
+ L  plant_28
+ L  plant_29
+ L  plant_30
+ L  plant_31
+ L  plant_32
+ L  plant_33
+ L  plant_34
+ L  plant_35
+ L  plant_36
+ L  plant_37
+ L  plant_38
+ L  plant_39
+ L  plant_40
+ L  plant_41
+ L  plant_42
+ L  plant_43
+ L  plant_44
+ L  plant_45
+ L  plant_46
+ L  plant_47
+ L  plant_48
+ L  plant_49
+ L  plant_50
+ L  plant_51
+ L  plant_52
+ L  plant_53
+ L  plant_54
+ L  plant_55
+ L  plant_56
+ L  plant_57
+ L  plant_58
+ L  plant_59
+ L  plant_60
+ L  plant_61
+ L  plant_62
+ L  plant_63
+ L  plant_64
+ L  plant_65
+ L  plant_66
+ L  plant_67
+ L  plant_68
+ L  plant_69
+ L  plant_70
+ L  plant_71
+ L  plant_72
+ L  plant_73
+ L  plant_74
+ L  plant_75
+ L  plant_76
+ L  plant_77
+ L  plant_78
+ L  plant_79
+ L  plant_80
+ L  plant_81
+ L  plant_82
+ L  plant_83
+ L  plant_84
+ L  plant_85
+ L  plant_86
+ L  plant_87
+ L  plant_88
+ L  plant_89
+ L  plant_90
+ L  plant_91
+ L  plant_92
+ L  plant_93
+ L  plant_94
+ L  plant_95
+ L  plant_96
+ L  plant_97
+ L  plant_98
+ L  plant_99
+ L  plant_100
+ L  plant_101
+ L  plant_102
+ L  plant_103
+ L  plant_104
+ L  plant_105
+ L  plant_106
+ L  plant_107
+ L  plant_108
+ L  plant_109
+ L  plant_110
+ L  plant_111
+ L  plant_112
+ L  plant_113
+ L  plant_114
+ L  plant_115
+ L  plant_116
+ L  plant_117
+ L  plant_118
+ L  plant_119
+ L  plant_120
+ L  plant_121
+ L  plant_122
+ L  plant_123
+ L  plant_124
+ L  plant_125
+ L  plant_126
+ L  plant_127
+ L  plant_128
+ L  plant_129
+ L  plant_130
+ L  plant_131
+ L  plant_132
+ L  plant_133
+ L  plant_134
+ L  plant_135
+ L  plant_136
+ L  plant_137
+ L  plant_138
+ L  plant_139
+ L  plant_140
+ L  plant_141
+ L  plant_142
+ L  plant_143
 COLUMNS
     x_1       Obj       30.170000000000002
-    x_1       r_1       1
-    x_1       r_7       1
-    x_1       r_13      -1
-    x_1       r_31      1
-    x_1       r_32      -1
-    x_1       r_37      -1
-    x_1       r_38      1
+    x_1       demand_0  1
+    x_1       plant_0   1
+    x_1       plant_6   -1
+    x_1       plant_24  1
+    x_1       plant_25  -1
+    x_1       plant_30  -1
+    x_1       plant_31  1
     x_2       Obj       30.170000000000002
-    x_2       r_2       1
-    x_2       r_8       1
-    x_2       r_14      -1
-    x_2       r_32      1
-    x_2       r_33      -1
-    x_2       r_38      -1
-    x_2       r_39      1
+    x_2       demand_1  1
+    x_2       plant_1   1
+    x_2       plant_7   -1
+    x_2       plant_25  1
+    x_2       plant_26  -1
+    x_2       plant_31  -1
+    x_2       plant_32  1
     x_3       Obj       30.170000000000002
-    x_3       r_3       1
-    x_3       r_9       1
-    x_3       r_15      -1
-    x_3       r_33      1
-    x_3       r_34      -1
-    x_3       r_39      -1
-    x_3       r_40      1
+    x_3       demand_2  1
+    x_3       plant_2   1
+    x_3       plant_8   -1
+    x_3       plant_26  1
+    x_3       plant_27  -1
+    x_3       plant_32  -1
+    x_3       plant_33  1
     x_4       Obj       30.170000000000002
-    x_4       r_4       1
-    x_4       r_10      1
-    x_4       r_16      -1
-    x_4       r_34      1
-    x_4       r_35      -1
-    x_4       r_40      -1
-    x_4       r_41      1
+    x_4       demand_3  1
+    x_4       plant_3   1
+    x_4       plant_9   -1
+    x_4       plant_27  1
+    x_4       plant_28  -1
+    x_4       plant_33  -1
+    x_4       plant_34  1
     x_5       Obj       30.170000000000002
-    x_5       r_5       1
-    x_5       r_11      1
-    x_5       r_17      -1
-    x_5       r_35      1
-    x_5       r_36      -1
-    x_5       r_41      -1
-    x_5       r_42      1
+    x_5       demand_4  1
+    x_5       plant_4   1
+    x_5       plant_10  -1
+    x_5       plant_28  1
+    x_5       plant_29  -1
+    x_5       plant_34  -1
+    x_5       plant_35  1
     x_6       Obj       30.170000000000002
-    x_6       r_6       1
-    x_6       r_12      1
-    x_6       r_18      -1
-    x_6       r_36      1
-    x_6       r_42      -1
+    x_6       demand_5  1
+    x_6       plant_5   1
+    x_6       plant_11  -1
+    x_6       plant_29  1
+    x_6       plant_35  -1
     MARK0000  'MARKER'                 'INTORG'
     x_7       Obj       1814.76
-    x_7       r_7       -273
-    x_7       r_13      113
-    x_7       r_19      1
-    x_7       r_20      -1
-    x_7       r_25      -1
+    x_7       plant_0   -273
+    x_7       plant_6   113
+    x_7       plant_12  1
+    x_7       plant_13  -1
+    x_7       plant_18  -1
     x_8       Obj       1814.76
-    x_8       r_8       -273
-    x_8       r_14      113
-    x_8       r_20      1
-    x_8       r_21      -1
-    x_8       r_26      -1
+    x_8       plant_1   -273
+    x_8       plant_7   113
+    x_8       plant_13  1
+    x_8       plant_14  -1
+    x_8       plant_19  -1
     x_9       Obj       1814.76
-    x_9       r_9       -273
-    x_9       r_15      113
-    x_9       r_21      1
-    x_9       r_22      -1
-    x_9       r_27      -1
+    x_9       plant_2   -273
+    x_9       plant_8   113
+    x_9       plant_14  1
+    x_9       plant_15  -1
+    x_9       plant_20  -1
     x_10      Obj       1814.76
-    x_10      r_10      -273
-    x_10      r_16      113
-    x_10      r_22      1
-    x_10      r_23      -1
-    x_10      r_28      -1
+    x_10      plant_3   -273
+    x_10      plant_9   113
+    x_10      plant_15  1
+    x_10      plant_16  -1
+    x_10      plant_21  -1
     x_11      Obj       1814.76
-    x_11      r_11      -273
-    x_11      r_17      113
-    x_11      r_23      1
-    x_11      r_24      -1
-    x_11      r_29      -1
+    x_11      plant_4   -273
+    x_11      plant_10  113
+    x_11      plant_16  1
+    x_11      plant_17  -1
+    x_11      plant_22  -1
     x_12      Obj       1814.76
-    x_12      r_12      -273
-    x_12      r_18      113
-    x_12      r_24      1
-    x_12      r_30      -1
+    x_12      plant_5   -273
+    x_12      plant_11  113
+    x_12      plant_17  1
+    x_12      plant_23  -1
     x_13      Obj       3591.1399999999999
-    x_13      r_19      -1
-    x_13      r_25      1
-    x_13      r_26      1
-    x_13      r_27      1
-    x_13      r_28      1
+    x_13      plant_12  -1
+    x_13      plant_18  1
+    x_13      plant_19  1
+    x_13      plant_20  1
+    x_13      plant_21  1
     x_14      Obj       3591.1399999999999
-    x_14      r_20      -1
-    x_14      r_26      1
-    x_14      r_27      1
-    x_14      r_28      1
-    x_14      r_29      1
+    x_14      plant_13  -1
+    x_14      plant_19  1
+    x_14      plant_20  1
+    x_14      plant_21  1
+    x_14      plant_22  1
     x_15      Obj       3591.1399999999999
-    x_15      r_21      -1
-    x_15      r_27      1
-    x_15      r_28      1
-    x_15      r_29      1
-    x_15      r_30      1
+    x_15      plant_14  -1
+    x_15      plant_20  1
+    x_15      plant_21  1
+    x_15      plant_22  1
+    x_15      plant_23  1
     x_16      Obj       3591.1399999999999
-    x_16      r_22      -1
-    x_16      r_28      1
-    x_16      r_29      1
-    x_16      r_30      1
+    x_16      plant_15  -1
+    x_16      plant_21  1
+    x_16      plant_22  1
+    x_16      plant_23  1
     x_17      Obj       3591.1399999999999
-    x_17      r_23      -1
-    x_17      r_29      1
-    x_17      r_30      1
+    x_17      plant_16  -1
+    x_17      plant_22  1
+    x_17      plant_23  1
     x_18      Obj       3591.1399999999999
-    x_18      r_24      -1
-    x_18      r_30      1
+    x_18      plant_17  -1
+    x_18      plant_23  1
     MARK0001  'MARKER'                 'INTEND'
     x_19      Obj       35.399999999999999
-    x_19      r_1       1
-    x_19      r_43      1
-    x_19      r_49      -1
-    x_19      r_67      1
-    x_19      r_68      -1
-    x_19      r_73      -1
-    x_19      r_74      1
+    x_19      demand_0  1
+    x_19      plant_36  1
+    x_19      plant_42  -1
+    x_19      plant_60  1
+    x_19      plant_61  -1
+    x_19      plant_66  -1
+    x_19      plant_67  1
     x_20      Obj       35.399999999999999
-    x_20      r_2       1
-    x_20      r_44      1
-    x_20      r_50      -1
-    x_20      r_68      1
-    x_20      r_69      -1
-    x_20      r_74      -1
-    x_20      r_75      1
+    x_20      demand_1  1
+    x_20      plant_37  1
+    x_20      plant_43  -1
+    x_20      plant_61  1
+    x_20      plant_62  -1
+    x_20      plant_67  -1
+    x_20      plant_68  1
     x_21      Obj       35.399999999999999
-    x_21      r_3       1
-    x_21      r_45      1
-    x_21      r_51      -1
-    x_21      r_69      1
-    x_21      r_70      -1
-    x_21      r_75      -1
-    x_21      r_76      1
+    x_21      demand_2  1
+    x_21      plant_38  1
+    x_21      plant_44  -1
+    x_21      plant_62  1
+    x_21      plant_63  -1
+    x_21      plant_68  -1
+    x_21      plant_69  1
     x_22      Obj       35.399999999999999
-    x_22      r_4       1
-    x_22      r_46      1
-    x_22      r_52      -1
-    x_22      r_70      1
-    x_22      r_71      -1
-    x_22      r_76      -1
-    x_22      r_77      1
+    x_22      demand_3  1
+    x_22      plant_39  1
+    x_22      plant_45  -1
+    x_22      plant_63  1
+    x_22      plant_64  -1
+    x_22      plant_69  -1
+    x_22      plant_70  1
     x_23      Obj       35.399999999999999
-    x_23      r_5       1
-    x_23      r_47      1
-    x_23      r_53      -1
-    x_23      r_71      1
-    x_23      r_72      -1
-    x_23      r_77      -1
-    x_23      r_78      1
+    x_23      demand_4  1
+    x_23      plant_40  1
+    x_23      plant_46  -1
+    x_23      plant_64  1
+    x_23      plant_65  -1
+    x_23      plant_70  -1
+    x_23      plant_71  1
     x_24      Obj       35.399999999999999
-    x_24      r_6       1
-    x_24      r_48      1
-    x_24      r_54      -1
-    x_24      r_72      1
-    x_24      r_78      -1
+    x_24      demand_5  1
+    x_24      plant_41  1
+    x_24      plant_47  -1
+    x_24      plant_65  1
+    x_24      plant_71  -1
     MARK0002  'MARKER'                 'INTORG'
     x_25      Obj       433.97000000000003
-    x_25      r_43      -144
-    x_25      r_49      63
-    x_25      r_55      1
-    x_25      r_56      -1
-    x_25      r_61      -1
+    x_25      plant_36  -144
+    x_25      plant_42  63
+    x_25      plant_48  1
+    x_25      plant_49  -1
+    x_25      plant_54  -1
     x_26      Obj       433.97000000000003
-    x_26      r_44      -144
-    x_26      r_50      63
-    x_26      r_56      1
-    x_26      r_57      -1
-    x_26      r_62      -1
+    x_26      plant_37  -144
+    x_26      plant_43  63
+    x_26      plant_49  1
+    x_26      plant_50  -1
+    x_26      plant_55  -1
     x_27      Obj       433.97000000000003
-    x_27      r_45      -144
-    x_27      r_51      63
-    x_27      r_57      1
-    x_27      r_58      -1
-    x_27      r_63      -1
+    x_27      plant_38  -144
+    x_27      plant_44  63
+    x_27      plant_50  1
+    x_27      plant_51  -1
+    x_27      plant_56  -1
     x_28      Obj       433.97000000000003
-    x_28      r_46      -144
-    x_28      r_52      63
-    x_28      r_58      1
-    x_28      r_59      -1
-    x_28      r_64      -1
+    x_28      plant_39  -144
+    x_28      plant_45  63
+    x_28      plant_51  1
+    x_28      plant_52  -1
+    x_28      plant_57  -1
     x_29      Obj       433.97000000000003
-    x_29      r_47      -144
-    x_29      r_53      63
-    x_29      r_59      1
-    x_29      r_60      -1
-    x_29      r_65      -1
+    x_29      plant_40  -144
+    x_29      plant_46  63
+    x_29      plant_52  1
+    x_29      plant_53  -1
+    x_29      plant_58  -1
     x_30      Obj       433.97000000000003
-    x_30      r_48      -144
-    x_30      r_54      63
-    x_30      r_60      1
-    x_30      r_66      -1
+    x_30      plant_41  -144
+    x_30      plant_47  63
+    x_30      plant_53  1
+    x_30      plant_59  -1
     x_31      Obj       2571.9899999999998
-    x_31      r_55      -1
-    x_31      r_61      1
-    x_31      r_62      1
-    x_31      r_63      1
-    x_31      r_64      1
-    x_31      r_65      1
+    x_31      plant_48  -1
+    x_31      plant_54  1
+    x_31      plant_55  1
+    x_31      plant_56  1
+    x_31      plant_57  1
+    x_31      plant_58  1
     x_32      Obj       2571.9899999999998
-    x_32      r_56      -1
-    x_32      r_62      1
-    x_32      r_63      1
-    x_32      r_64      1
-    x_32      r_65      1
-    x_32      r_66      1
+    x_32      plant_49  -1
+    x_32      plant_55  1
+    x_32      plant_56  1
+    x_32      plant_57  1
+    x_32      plant_58  1
+    x_32      plant_59  1
     x_33      Obj       2571.9899999999998
-    x_33      r_57      -1
-    x_33      r_63      1
-    x_33      r_64      1
-    x_33      r_65      1
-    x_33      r_66      1
+    x_33      plant_50  -1
+    x_33      plant_56  1
+    x_33      plant_57  1
+    x_33      plant_58  1
+    x_33      plant_59  1
     x_34      Obj       2571.9899999999998
-    x_34      r_58      -1
-    x_34      r_64      1
-    x_34      r_65      1
-    x_34      r_66      1
+    x_34      plant_51  -1
+    x_34      plant_57  1
+    x_34      plant_58  1
+    x_34      plant_59  1
     x_35      Obj       2571.9899999999998
-    x_35      r_59      -1
-    x_35      r_65      1
-    x_35      r_66      1
+    x_35      plant_52  -1
+    x_35      plant_58  1
+    x_35      plant_59  1
     x_36      Obj       2571.9899999999998
-    x_36      r_60      -1
-    x_36      r_66      1
+    x_36      plant_53  -1
+    x_36      plant_59  1
     MARK0003  'MARKER'                 'INTEND'
     x_37      Obj       19.390000000000001
-    x_37      r_1       1
-    x_37      r_79      1
-    x_37      r_85      -1
-    x_37      r_103     1
-    x_37      r_104     -1
-    x_37      r_109     -1
-    x_37      r_110     1
+    x_37      demand_0  1
+    x_37      plant_72  1
+    x_37      plant_78  -1
+    x_37      plant_96  1
+    x_37      plant_97  -1
+    x_37      plant_102  -1
+    x_37      plant_103  1
     x_38      Obj       19.390000000000001
-    x_38      r_2       1
-    x_38      r_80      1
-    x_38      r_86      -1
-    x_38      r_104     1
-    x_38      r_105     -1
-    x_38      r_110     -1
-    x_38      r_111     1
+    x_38      demand_1  1
+    x_38      plant_73  1
+    x_38      plant_79  -1
+    x_38      plant_97  1
+    x_38      plant_98  -1
+    x_38      plant_103  -1
+    x_38      plant_104  1
     x_39      Obj       19.390000000000001
-    x_39      r_3       1
-    x_39      r_81      1
-    x_39      r_87      -1
-    x_39      r_105     1
-    x_39      r_106     -1
-    x_39      r_111     -1
-    x_39      r_112     1
+    x_39      demand_2  1
+    x_39      plant_74  1
+    x_39      plant_80  -1
+    x_39      plant_98  1
+    x_39      plant_99  -1
+    x_39      plant_104  -1
+    x_39      plant_105  1
     x_40      Obj       19.390000000000001
-    x_40      r_4       1
-    x_40      r_82      1
-    x_40      r_88      -1
-    x_40      r_106     1
-    x_40      r_107     -1
-    x_40      r_112     -1
-    x_40      r_113     1
+    x_40      demand_3  1
+    x_40      plant_75  1
+    x_40      plant_81  -1
+    x_40      plant_99  1
+    x_40      plant_100  -1
+    x_40      plant_105  -1
+    x_40      plant_106  1
     x_41      Obj       19.390000000000001
-    x_41      r_5       1
-    x_41      r_83      1
-    x_41      r_89      -1
-    x_41      r_107     1
-    x_41      r_108     -1
-    x_41      r_113     -1
-    x_41      r_114     1
+    x_41      demand_4  1
+    x_41      plant_76  1
+    x_41      plant_82  -1
+    x_41      plant_100  1
+    x_41      plant_101  -1
+    x_41      plant_106  -1
+    x_41      plant_107  1
     x_42      Obj       19.390000000000001
-    x_42      r_6       1
-    x_42      r_84      1
-    x_42      r_90      -1
-    x_42      r_108     1
-    x_42      r_114     -1
+    x_42      demand_5  1
+    x_42      plant_77  1
+    x_42      plant_83  -1
+    x_42      plant_101  1
+    x_42      plant_107  -1
     MARK0004  'MARKER'                 'INTORG'
     x_43      Obj       468.22000000000003
-    x_43      r_79      -64
-    x_43      r_85      16
-    x_43      r_91      1
-    x_43      r_92      -1
-    x_43      r_97      -1
+    x_43      plant_72  -64
+    x_43      plant_78  16
+    x_43      plant_84  1
+    x_43      plant_85  -1
+    x_43      plant_90  -1
     x_44      Obj       468.22000000000003
-    x_44      r_80      -64
-    x_44      r_86      16
-    x_44      r_92      1
-    x_44      r_93      -1
-    x_44      r_98      -1
+    x_44      plant_73  -64
+    x_44      plant_79  16
+    x_44      plant_85  1
+    x_44      plant_86  -1
+    x_44      plant_91  -1
     x_45      Obj       468.22000000000003
-    x_45      r_81      -64
-    x_45      r_87      16
-    x_45      r_93      1
-    x_45      r_94      -1
-    x_45      r_99      -1
+    x_45      plant_74  -64
+    x_45      plant_80  16
+    x_45      plant_86  1
+    x_45      plant_87  -1
+    x_45      plant_92  -1
     x_46      Obj       468.22000000000003
-    x_46      r_82      -64
-    x_46      r_88      16
-    x_46      r_94      1
-    x_46      r_95      -1
-    x_46      r_100     -1
+    x_46      plant_75  -64
+    x_46      plant_81  16
+    x_46      plant_87  1
+    x_46      plant_88  -1
+    x_46      plant_93  -1
     x_47      Obj       468.22000000000003
-    x_47      r_83      -64
-    x_47      r_89      16
-    x_47      r_95      1
-    x_47      r_96      -1
-    x_47      r_101     -1
+    x_47      plant_76  -64
+    x_47      plant_82  16
+    x_47      plant_88  1
+    x_47      plant_89  -1
+    x_47      plant_94  -1
     x_48      Obj       468.22000000000003
-    x_48      r_84      -64
-    x_48      r_90      16
-    x_48      r_96      1
-    x_48      r_102     -1
+    x_48      plant_77  -64
+    x_48      plant_83  16
+    x_48      plant_89  1
+    x_48      plant_95  -1
     x_49      Obj       839.79999999999995
-    x_49      r_91      -1
-    x_49      r_97      1
-    x_49      r_98      1
-    x_49      r_99      1
-    x_49      r_100     1
-    x_49      r_101     1
+    x_49      plant_84  -1
+    x_49      plant_90  1
+    x_49      plant_91  1
+    x_49      plant_92  1
+    x_49      plant_93  1
+    x_49      plant_94  1
     x_50      Obj       839.79999999999995
-    x_50      r_92      -1
-    x_50      r_98      1
-    x_50      r_99      1
-    x_50      r_100     1
-    x_50      r_101     1
-    x_50      r_102     1
+    x_50      plant_85  -1
+    x_50      plant_91  1
+    x_50      plant_92  1
+    x_50      plant_93  1
+    x_50      plant_94  1
+    x_50      plant_95  1
     x_51      Obj       839.79999999999995
-    x_51      r_93      -1
-    x_51      r_99      1
-    x_51      r_100     1
-    x_51      r_101     1
-    x_51      r_102     1
+    x_51      plant_86  -1
+    x_51      plant_92  1
+    x_51      plant_93  1
+    x_51      plant_94  1
+    x_51      plant_95  1
     x_52      Obj       839.79999999999995
-    x_52      r_94      -1
-    x_52      r_100     1
-    x_52      r_101     1
-    x_52      r_102     1
+    x_52      plant_87  -1
+    x_52      plant_93  1
+    x_52      plant_94  1
+    x_52      plant_95  1
     x_53      Obj       839.79999999999995
-    x_53      r_95      -1
-    x_53      r_101     1
-    x_53      r_102     1
+    x_53      plant_88  -1
+    x_53      plant_94  1
+    x_53      plant_95  1
     x_54      Obj       839.79999999999995
-    x_54      r_96      -1
-    x_54      r_102     1
+    x_54      plant_89  -1
+    x_54      plant_95  1
     MARK0005  'MARKER'                 'INTEND'
     x_55      Obj       25.57
-    x_55      r_1       1
-    x_55      r_115     1
-    x_55      r_121     -1
-    x_55      r_139     1
-    x_55      r_140     -1
-    x_55      r_145     -1
-    x_55      r_146     1
+    x_55      demand_0  1
+    x_55      plant_108  1
+    x_55      plant_114  -1
+    x_55      plant_132  1
+    x_55      plant_133  -1
+    x_55      plant_138  -1
+    x_55      plant_139  1
     x_56      Obj       25.57
-    x_56      r_2       1
-    x_56      r_116     1
-    x_56      r_122     -1
-    x_56      r_140     1
-    x_56      r_141     -1
-    x_56      r_146     -1
-    x_56      r_147     1
+    x_56      demand_1  1
+    x_56      plant_109  1
+    x_56      plant_115  -1
+    x_56      plant_133  1
+    x_56      plant_134  -1
+    x_56      plant_139  -1
+    x_56      plant_140  1
     x_57      Obj       25.57
-    x_57      r_3       1
-    x_57      r_117     1
-    x_57      r_123     -1
-    x_57      r_141     1
-    x_57      r_142     -1
-    x_57      r_147     -1
-    x_57      r_148     1
+    x_57      demand_2  1
+    x_57      plant_110  1
+    x_57      plant_116  -1
+    x_57      plant_134  1
+    x_57      plant_135  -1
+    x_57      plant_140  -1
+    x_57      plant_141  1
     x_58      Obj       25.57
-    x_58      r_4       1
-    x_58      r_118     1
-    x_58      r_124     -1
-    x_58      r_142     1
-    x_58      r_143     -1
-    x_58      r_148     -1
-    x_58      r_149     1
+    x_58      demand_3  1
+    x_58      plant_111  1
+    x_58      plant_117  -1
+    x_58      plant_135  1
+    x_58      plant_136  -1
+    x_58      plant_141  -1
+    x_58      plant_142  1
     x_59      Obj       25.57
-    x_59      r_5       1
-    x_59      r_119     1
-    x_59      r_125     -1
-    x_59      r_143     1
-    x_59      r_144     -1
-    x_59      r_149     -1
-    x_59      r_150     1
+    x_59      demand_4  1
+    x_59      plant_112  1
+    x_59      plant_118  -1
+    x_59      plant_136  1
+    x_59      plant_137  -1
+    x_59      plant_142  -1
+    x_59      plant_143  1
     x_60      Obj       25.57
-    x_60      r_6       1
-    x_60      r_120     1
-    x_60      r_126     -1
-    x_60      r_144     1
-    x_60      r_150     -1
+    x_60      demand_5  1
+    x_60      plant_113  1
+    x_60      plant_119  -1
+    x_60      plant_137  1
+    x_60      plant_143  -1
     MARK0006  'MARKER'                 'INTORG'
     x_61      Obj       175.93000000000001
-    x_61      r_115     -56
-    x_61      r_121     17
-    x_61      r_127     1
-    x_61      r_128     -1
-    x_61      r_133     -1
+    x_61      plant_108  -56
+    x_61      plant_114  17
+    x_61      plant_120  1
+    x_61      plant_121  -1
+    x_61      plant_126  -1
     x_62      Obj       175.93000000000001
-    x_62      r_116     -56
-    x_62      r_122     17
-    x_62      r_128     1
-    x_62      r_129     -1
-    x_62      r_134     -1
+    x_62      plant_109  -56
+    x_62      plant_115  17
+    x_62      plant_121  1
+    x_62      plant_122  -1
+    x_62      plant_127  -1
     x_63      Obj       175.93000000000001
-    x_63      r_117     -56
-    x_63      r_123     17
-    x_63      r_129     1
-    x_63      r_130     -1
-    x_63      r_135     -1
+    x_63      plant_110  -56
+    x_63      plant_116  17
+    x_63      plant_122  1
+    x_63      plant_123  -1
+    x_63      plant_128  -1
     x_64      Obj       175.93000000000001
-    x_64      r_118     -56
-    x_64      r_124     17
-    x_64      r_130     1
-    x_64      r_131     -1
-    x_64      r_136     -1
+    x_64      plant_111  -56
+    x_64      plant_117  17
+    x_64      plant_123  1
+    x_64      plant_124  -1
+    x_64      plant_129  -1
     x_65      Obj       175.93000000000001
-    x_65      r_119     -56
-    x_65      r_125     17
-    x_65      r_131     1
-    x_65      r_132     -1
-    x_65      r_137     -1
+    x_65      plant_112  -56
+    x_65      plant_118  17
+    x_65      plant_124  1
+    x_65      plant_125  -1
+    x_65      plant_130  -1
     x_66      Obj       175.93000000000001
-    x_66      r_120     -56
-    x_66      r_126     17
-    x_66      r_132     1
-    x_66      r_138     -1
+    x_66      plant_113  -56
+    x_66      plant_119  17
+    x_66      plant_125  1
+    x_66      plant_131  -1
     x_67      Obj       384.39999999999998
-    x_67      r_127     -1
-    x_67      r_133     1
-    x_67      r_134     1
-    x_67      r_135     1
-    x_67      r_136     1
+    x_67      plant_120  -1
+    x_67      plant_126  1
+    x_67      plant_127  1
+    x_67      plant_128  1
+    x_67      plant_129  1
     x_68      Obj       384.39999999999998
-    x_68      r_128     -1
-    x_68      r_134     1
-    x_68      r_135     1
-    x_68      r_136     1
-    x_68      r_137     1
+    x_68      plant_121  -1
+    x_68      plant_127  1
+    x_68      plant_128  1
+    x_68      plant_129  1
+    x_68      plant_130  1
     x_69      Obj       384.39999999999998
-    x_69      r_129     -1
-    x_69      r_135     1
-    x_69      r_136     1
-    x_69      r_137     1
-    x_69      r_138     1
+    x_69      plant_122  -1
+    x_69      plant_128  1
+    x_69      plant_129  1
+    x_69      plant_130  1
+    x_69      plant_131  1
     x_70      Obj       384.39999999999998
-    x_70      r_130     -1
-    x_70      r_136     1
-    x_70      r_137     1
-    x_70      r_138     1
+    x_70      plant_123  -1
+    x_70      plant_129  1
+    x_70      plant_130  1
+    x_70      plant_131  1
     x_71      Obj       384.39999999999998
-    x_71      r_131     -1
-    x_71      r_137     1
-    x_71      r_138     1
+    x_71      plant_124  -1
+    x_71      plant_130  1
+    x_71      plant_131  1
     x_72      Obj       384.39999999999998
-    x_72      r_132     -1
-    x_72      r_138     1
+    x_72      plant_125  -1
+    x_72      plant_131  1
     MARK0007  'MARKER'                 'INTEND'
 RHS
-    RHS_V     r_1       134
-    RHS_V     r_2       201
-    RHS_V     r_3       336
-    RHS_V     r_4       403
-    RHS_V     r_5       336
-    RHS_V     r_6       201
-    RHS_V     r_31      136
-    RHS_V     r_32      136
-    RHS_V     r_33      136
-    RHS_V     r_34      136
-    RHS_V     r_35      136
-    RHS_V     r_36      136
-    RHS_V     r_37      136
-    RHS_V     r_38      136
-    RHS_V     r_39      136
-    RHS_V     r_40      136
-    RHS_V     r_41      136
-    RHS_V     r_42      136
-    RHS_V     r_67      72
-    RHS_V     r_68      72
-    RHS_V     r_69      72
-    RHS_V     r_70      72
-    RHS_V     r_71      72
-    RHS_V     r_72      72
-    RHS_V     r_73      72
-    RHS_V     r_74      72
-    RHS_V     r_75      72
-    RHS_V     r_76      72
-    RHS_V     r_77      72
-    RHS_V     r_78      72
-    RHS_V     r_103     32
-    RHS_V     r_104     32
-    RHS_V     r_105     32
-    RHS_V     r_106     32
-    RHS_V     r_107     32
-    RHS_V     r_108     32
-    RHS_V     r_109     32
-    RHS_V     r_110     32
-    RHS_V     r_111     32
-    RHS_V     r_112     32
-    RHS_V     r_113     32
-    RHS_V     r_114     32
-    RHS_V     r_139     28
-    RHS_V     r_140     28
-    RHS_V     r_141     28
-    RHS_V     r_142     28
-    RHS_V     r_143     28
-    RHS_V     r_144     28
-    RHS_V     r_145     28
-    RHS_V     r_146     28
-    RHS_V     r_147     28
-    RHS_V     r_148     28
-    RHS_V     r_149     28
-    RHS_V     r_150     28
+    RHS_V     demand_0  134
+    RHS_V     demand_1  201
+    RHS_V     demand_2  336
+    RHS_V     demand_3  403
+    RHS_V     demand_4  336
+    RHS_V     demand_5  201
+    RHS_V     plant_24  136
+    RHS_V     plant_25  136
+    RHS_V     plant_26  136
+    RHS_V     plant_27  136
+    RHS_V     plant_28  136
+    RHS_V     plant_29  136
+    RHS_V     plant_30  136
+    RHS_V     plant_31  136
+    RHS_V     plant_32  136
+    RHS_V     plant_33  136
+    RHS_V     plant_34  136
+    RHS_V     plant_35  136
+    RHS_V     plant_60  72
+    RHS_V     plant_61  72
+    RHS_V     plant_62  72
+    RHS_V     plant_63  72
+    RHS_V     plant_64  72
+    RHS_V     plant_65  72
+    RHS_V     plant_66  72
+    RHS_V     plant_67  72
+    RHS_V     plant_68  72
+    RHS_V     plant_69  72
+    RHS_V     plant_70  72
+    RHS_V     plant_71  72
+    RHS_V     plant_96  32
+    RHS_V     plant_97  32
+    RHS_V     plant_98  32
+    RHS_V     plant_99  32
+    RHS_V     plant_100  32
+    RHS_V     plant_101  32
+    RHS_V     plant_102  32
+    RHS_V     plant_103  32
+    RHS_V     plant_104  32
+    RHS_V     plant_105  32
+    RHS_V     plant_106  32
+    RHS_V     plant_107  32
+    RHS_V     plant_132  28
+    RHS_V     plant_133  28
+    RHS_V     plant_134  28
+    RHS_V     plant_135  28
+    RHS_V     plant_136  28
+    RHS_V     plant_137  28
+    RHS_V     plant_138  28
+    RHS_V     plant_139  28
+    RHS_V     plant_140  28
+    RHS_V     plant_141  28
+    RHS_V     plant_142  28
+    RHS_V     plant_143  28
 BOUNDS
  UP BOUND     x_1       273
  UP BOUND     x_2       273

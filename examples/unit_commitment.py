@@ -46,6 +46,7 @@ def unit_commitment(plants: int, hours: int, seed: int = 0) -> lr_instances.Bloc
         upper=np.concatenate(upper),
         integer=np.tile(np.repeat([False, True, True], hours), plants),
         dualised=range(hours),
+        row_names=[f"demand_{hour}" for hour in range(hours)] + [f"plant_{row}" for row in range(6 * hours * plants)],
         name=f"unit-commitment-{plants}-{hours}",
     )
 

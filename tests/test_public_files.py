@@ -66,3 +66,13 @@ def test_the_facility_example_on_cap41():
     bound = solve(oracle, tol=1e-7).bound
     assert bound == pytest.approx(strong_facility_lp(oracle), rel=1e-7)
     assert bound <= 1040444.375 * (1 + 1e-12)
+
+
+def test_the_shipped_models_on_files_that_they_never_saw():
+    names = [f"network/c{number}.dow" for number in (33, 36, 37, 45, 49, 52, 57, 62)]
+    gaps = [gap(solve(case.load(), start="gnn", max_iter=0), case) for case in CASES if case.name in names]
+    assert sum(gaps) / len(names) < 0.03
+    for case in CASES:
+        if case.name in ("assignment/gapc.txt#3", "assignment/gapd.txt#5", "assignment/e10100"):
+            learned, classical = (gap(solve(case.load(), start=start, max_iter=0), case) for start in ("gnn", "auto"))
+            assert learned < classical

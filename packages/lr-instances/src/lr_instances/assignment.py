@@ -53,6 +53,10 @@ class Assignment:
     def multiplier_names(self) -> GridNames:
         return GridNames(job=(self.jobs,))
 
+    @property
+    def entries(self) -> int:
+        return 2 * self.costs.size
+
     def describe(self) -> dict[str, str | int]:
         return {
             "family": "assignment",

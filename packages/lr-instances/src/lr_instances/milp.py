@@ -107,6 +107,10 @@ class BlockMilp:
         sizes = np.abs(self.costs[self.costs != 0])
         return float(2.0 ** np.floor(np.log2(np.median(sizes)))) if sizes.size else 1.0
 
+    @property
+    def entries(self) -> int:
+        return self.matrix.nnz
+
     def describe(self) -> dict[str, str | int]:
         homes = np.bincount(self._memberships[0], minlength=self.costs.size)
         return {

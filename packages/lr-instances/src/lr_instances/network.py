@@ -94,6 +94,10 @@ class NetworkDesign:
     def multiplier_names(self) -> GridNames:
         return GridNames(flow=(self.nodes, self.commodities))
 
+    @property
+    def entries(self) -> int:
+        return (3 * self.commodities + 1) * self.arcs
+
     def describe(self) -> dict[str, str | int]:
         return {
             "family": "network design",

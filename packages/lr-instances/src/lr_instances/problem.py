@@ -22,6 +22,10 @@ class Problem(Protocol):
     def multiplier_names(self) -> Sequence[str]:
         """The names of the dualised rows, in the order of the multipliers."""
 
+    @property
+    def entries(self) -> int:
+        """About how many entries the matrix of `to_milp()` has."""
+
     def describe(self) -> dict[str, str | int]:
         """The family and its sizes."""
 

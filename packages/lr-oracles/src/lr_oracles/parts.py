@@ -29,6 +29,12 @@ class BlockOracle(ABC):
     is_slow: bool
 
     @abstractmethod
+    def start(self) -> Floats: ...
+
+    @abstractmethod
+    def scale(self) -> Floats: ...
+
+    @abstractmethod
     def blocks(self) -> int: ...
 
     @abstractmethod

@@ -14,11 +14,12 @@ from .protocols import InfeasibleError
 
 
 class Relaxation(NamedTuple):
-    """In the user's sense: the LP's value, the duals of its dualised rows, and its solution."""
+    """In the user's sense: the LP's value, the duals of its dualised rows, its solution, and all rows' duals."""
 
     value: float
     multipliers: Floats
     solution: Floats
+    row_duals: Floats
 
 
 def lp_relaxation(problem: Problem, time_limit: float | None = None) -> Relaxation | None:
@@ -35,5 +36,7 @@ def lp_relaxation(problem: Problem, time_limit: float | None = None) -> Relaxati
     if status != HighsModelStatus.kOptimal:
         return None
     solution = highs.getSolution()
-    duals = unit * np.array(solution.row_dual)[milp.dualised]
-    return Relaxation(unit * highs.getObjectiveValue() + milp.offset, duals, np.array(solution.col_value))
+    duals = unit * np.array(solution.row_dual)
+    return Relaxation(
+        unit * highs.getObjectiveValue() + milp.offset, duals[milp.dualised], np.array(solution.col_value), duals
+    )

@@ -25,7 +25,7 @@ def _bell(rng: Generator, mean: float, deviation: float, low: float, high: float
     values = np.full(shape, -np.inf)
     while (outside := (values < low) | (values > high)).any():
         values[outside] = rng.normal(mean, deviation, outside.sum())
-    return np.maximum(values.round(), 1.0, out=values)
+    return np.asarray(values.round().clip(min=1))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,101 @@
+"""Datasets of problems as Lightning data."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import torch
+from lightning import LightningDataModule
+from torch import Tensor
+from torch.utils.data import ConcatDataset, DataLoader, Dataset
+
+import lr_bundle
+import lr_instances
+from lr_instances import InputError, Problem
+
+from .geometric import Batch, Data
+
+Item = tuple[Problem, Data, float]
+
+
+@dataclass
+class Problems:
+    """A batch. `optima` are in the oracles' sense, and NaN in training, which needs none."""
+
+    problems: Sequence[Problem]
+    graph: Data
+    optima: Tensor
+
+
+def _collate(items: list[Item]) -> Problems:
+    problems, graphs, optima = zip(*items, strict=True)
+    return Problems(problems, Batch.from_data_list(list(graphs)), torch.tensor(optima, dtype=torch.float64))
+
+
+class _Items(Dataset[Item]):
+    def __init__(self, problems: Sequence[Problem], graph: Callable[[Problem], Data], with_optima: bool) -> None:
+        self._problems, self._graph, self._with_optima = problems, graph, with_optima
+
+    def __len__(self) -> int:
+        return len(self._problems)
+
+    def __getitem__(self, index: int) -> Item:
+        problem = self._problems[index]
+        optimum = problem.sense.sign * lr_bundle.dual_optimum(problem) if self._with_optima else float("nan")
+        return problem, self._graph(problem), optimum
+
+
+class ProblemData(LightningDataModule):
+    """The splits of one or more datasets. Graphs are those of the network that is being trained.
+
+    Args:
+        source: A named set or a folder, or a list of them.
+        count: How many problems each named set has.
+        seed: The named sets' seed.
+        sense: Overrides the sense of a folder's files.
+        batch_size: Problems in a step, on each device.
+        validation_count: The most problems of each source to validate on.
+        workers: Processes that build graphs, for each device.
+    """
+
+    def __init__(
+        self,
+        source: str | list[str],
+        count: int = 2000,
+        seed: int = 0,
+        sense: str | None = None,
+        batch_size: int = 2,
+        validation_count: int = 50,
+        workers: int = 0,
+    ) -> None:
+        super().__init__()
+        if not source or min(batch_size, validation_count, workers + 1) < 1:
+            raise InputError("data needs a source, and a batch_size and validation_count of at least 1")
+        self._sources = [source] if isinstance(source, str) else source
+        self._count, self._seed, self._sense = count, seed, sense
+        self._batch_size, self._validation_count, self._workers = batch_size, validation_count, workers
+
+    @cached_property
+    def _datasets(self) -> list[lr_instances.Dataset]:
+        return [lr_instances.dataset(s, count=self._count, seed=self._seed, sense=self._sense) for s in self._sources]
+
+    def _loader(self, split: str, most: int | None = None) -> DataLoader[Item]:
+        assert self.trainer is not None
+        module: Any = self.trainer.lightning_module
+        parts = [_Items(data.split(split)[:most], module.network.graph, split != "train") for data in self._datasets]
+        return DataLoader(
+            ConcatDataset(parts), self._batch_size, split == "train", num_workers=self._workers, collate_fn=_collate
+        )
+
+    def train_dataloader(self) -> DataLoader[Item]:
+        return self._loader("train")
+
+    def val_dataloader(self) -> DataLoader[Item]:
+        return self._loader("validation", self._validation_count)
+
+    def test_dataloader(self) -> DataLoader[Item]:
+        return self._loader("test")
+
+    def transfer_batch_to_device(self, batch: Problems, device: torch.device, dataloader_idx: int) -> Problems:
+        return Problems(batch.problems, batch.graph.to(device), batch.optima)

@@ -1,0 +1,52 @@
+"""What the networks are built from."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from torch import Tensor, nn
+
+from lr_instances import InputError, Problem
+
+from ..geometric import Data
+
+# Far above any useful size, and low enough that a model file can't make its reader hang.
+_LARGEST_SETTING = 4096
+
+
+class Network(nn.Module, ABC):
+    """From a batch of graphs to multipliers, in the oracles' sense and within their boxes.
+
+    The result is float64, of shape (rows, multipliers). In training every row is scored; otherwise
+    the rows are candidates, of which the best counts. `settings` rebuild the network.
+    """
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__()
+        for name, value in settings.items():
+            if type(value) is int and not 1 <= value <= _LARGEST_SETTING:
+                raise InputError(f"{name} must be from 1 to {_LARGEST_SETTING}, not {value}")
+        self.settings = settings
+
+    @abstractmethod
+    def graph(self, problem: Problem) -> Data:
+        """The input for one problem. It has the `start`, `scale`, `lower` and `upper` of the multipliers."""
+
+    @abstractmethod
+    def bytes_per_entry(self) -> int:
+        """About how much memory a prediction takes for each entry of the problem's matrix."""
+
+
+def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+class Residual(nn.Module):
+    """h + dropout(layer(normalise(h), …))."""
+
+    def __init__(self, width: int, layer: nn.Module, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.norm, self.layer, self.dropout = nn.LayerNorm(width), layer, nn.Dropout(dropout)
+
+    def forward(self, states: Tensor, *context: Tensor) -> Tensor:
+        change: Tensor = self.dropout(self.layer(self.norm(states), *context))
+        return states + change

@@ -1,0 +1,98 @@
+"""The encoder and decoder of Demelas (2025), chapter 4, and its baseline without convolutions."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lr_instances import Problem
+
+from ..geometric import Data, GraphConv
+from ..lp_graphs import NODE_FEATURES, ROW_SUMMARY, lp_graph, row_summaries
+from .parts import Network, Residual, mlp
+
+
+def _into_box(graph: Data, deviations: Tensor, base: Tensor) -> Tensor:
+    """base + deviations in the oracle's units, kept within the box by softplus."""
+    point = base + graph.scale * deviations
+    for bound, side in (graph.lower, 1.0), (graph.upper, -1.0):
+        edge = torch.where(bound.isfinite(), bound, 0.0)
+        inside = edge + side * graph.scale * functional.softplus(side * (point - edge) / graph.scale, beta=5)
+        point = torch.where(bound.isfinite(), inside, point)
+    boxed: Tensor = point.clamp(graph.lower, graph.upper)
+    return boxed
+
+
+class ThesisGnn(Network):
+    """Residual graph convolutions give each dualised row a Gaussian, whose sample decodes to a deviation.
+
+    Args:
+        width: The size of a node's state. Half is the Gaussian's mean, and half its log deviation.
+        hidden: The hidden size of each block's MLP.
+        depth: How many blocks of a convolution and an MLP there are.
+        dropout: The share of each block's output that training drops.
+        samples: How many predictions compete. 1 is the ablation −max.
+        add_duals: Whether the deviation is added to the LP's duals. False is −sum.
+        use_lp: Whether the LP is solved at all. False is −cr.
+        stochastic: Whether the latent is sampled. False is −sample.
+    """
+
+    def __init__(
+        self,
+        width: int = 64,
+        hidden: int = 128,
+        depth: int = 5,
+        dropout: float = 0.25,
+        samples: int = 5,
+        add_duals: bool = True,
+        use_lp: bool = True,
+        stochastic: bool = True,
+    ) -> None:
+        switches = {"add_duals": add_duals, "use_lp": use_lp, "stochastic": stochastic}
+        super().__init__(width=width, hidden=hidden, depth=depth, dropout=dropout, samples=samples, **switches)
+        self.embed = mlp(NODE_FEATURES, width, width)
+        self.convolutions = nn.ModuleList(
+            Residual(width, GraphConv(width, width, "mean"), dropout) for _ in range(depth)
+        )
+        self.mlps = nn.ModuleList(Residual(width, mlp(width, hidden, width), dropout) for _ in range(depth))
+        self.decode = mlp(width // 2 if stochastic else width, width, 1)
+
+    def graph(self, problem: Problem) -> Data:
+        return lp_graph(problem, self.settings["use_lp"])
+
+    def bytes_per_entry(self) -> int:
+        return int(24 * self.settings["width"] + 8 * self.settings["hidden"])
+
+    def forward(self, graph: Data) -> Tensor:
+        states = self.embed(graph.x)
+        for convolution, block in zip(self.convolutions, self.mlps, strict=True):
+            states = block(convolution(states, graph.edge_index, graph.edge_weight))
+        latents = states[graph.dualised][None]
+        if self.settings["stochastic"]:
+            half = self.settings["width"] // 2
+            means, deviations = latents[..., :half], latents[..., -half:].clamp(-5, 2).exp()
+            shape = 1 if self.training else self.settings["samples"], *means.shape[1:]
+            # Outside training the samples are seeded, so that a prediction repeats.
+            generator = None if self.training else torch.Generator(means.device).manual_seed(0)
+            latents = means + deviations * torch.randn(shape, generator=generator, device=means.device)
+        return _into_box(graph, self.decode(latents)[..., 0], graph.start * self.settings["add_duals"])
+
+
+class RowMlp(Network):
+    """The baseline LR(MLP): each row's deviation from its own features and its variables' sums.
+
+    Args:
+        hidden: The MLP's hidden size.
+    """
+
+    def __init__(self, hidden: int = 250) -> None:
+        super().__init__(hidden=hidden)
+        self.decode = nn.Sequential(mlp(ROW_SUMMARY, hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1))
+
+    def graph(self, problem: Problem) -> Data:
+        return row_summaries(problem)
+
+    def bytes_per_entry(self) -> int:
+        return 300
+
+    def forward(self, graph: Data) -> Tensor:
+        return _into_box(graph, self.decode(graph.x).T, graph.start)
