@@ -100,3 +100,15 @@ def test_rays_that_conflict_are_an_error(upper):
     model.recentre(np.zeros(1))
     with pytest.raises(MasterError, match="unbounded"):
         model.solve(1.0)
+
+
+@given(st.integers(0, 10**6), st.booleans())
+def test_the_steps_derivative_in_eta_matches_finite_differences(seed, bounded):
+    rng, size, parts = np.random.default_rng(seed), 12, 1 + seed % 3
+    model = Model(np.full(size, -0.2 if bounded else -np.inf), np.full(size, np.inf), np.ones(size), parts, 99, 99)
+    for _ in range(6):
+        model.add(new_cuts(rng, size, parts, False), np.zeros(size))
+    model.recentre(np.zeros(size))
+    trial = model.solve(0.7)
+    tangent = model.tangent(trial)
+    assert tangent == pytest.approx((model.solve(0.7 + 1e-6).step - trial.step) / 1e-6, abs=1e-5)

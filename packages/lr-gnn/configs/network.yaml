@@ -1,11 +1,11 @@
 # The shipped model for network design.
 data:
   source: [MIXED-NETWORK]
-  count: 12000
-  batch_size: 1
+  count: 6000
+  batch_size: 2
   validation_count: 60
 model:
-  learning_rate: 0.003
+  learning_rate: 0.0012
   network:
     class_path: Corrector
     init_args: {core: null}

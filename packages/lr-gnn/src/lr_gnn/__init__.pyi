@@ -1,9 +1,10 @@
 from .data import ProblemData
-from .model_files import load_model, save_model
+from .learner import BestModel
+from .model_files import save_model
 from .networks.corrector import Corrector
 from .networks.thesis import RowMlp, ThesisGnn
-from .prediction import predict
-from .training import BestModel, BoundModule
+from .prediction import load_model, predict
+from .training import BoundModule
 
 __all__ = [
     "BestModel",

@@ -8,8 +8,8 @@ from lightning.pytorch.cli import ArgsType, LightningArgumentParser, LightningCL
 from lr_instances import InputError
 
 from .data import ProblemData
-from .networks import thesis  # noqa: F401  (lets a config name its networks without their module)
-from .training import BestModel, BoundModule
+from .learner import BestModel, Learner
+from .training import BoundModule
 
 _TRAINER = {"max_epochs": 5, "gradient_clip_val": 1.0, "num_sanity_val_steps": 0, "log_every_n_steps": 10}
 
@@ -34,9 +34,13 @@ class _Command(LightningCLI):
                 print(f"The best model, with a validation gap of {best.gap:.3g}%, is {best.path}")
 
 
-def main(args: ArgsType = None) -> None:
+def run_command(learner: type[Learner], args: ArgsType) -> None:
     try:
-        _Command(BoundModule, ProblemData, args=args, seed_everything_default=0, trainer_defaults=_TRAINER)
+        _Command(learner, ProblemData, args=args, seed_everything_default=0, trainer_defaults=_TRAINER)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+
+
+def main(args: ArgsType = None) -> None:
+    run_command(BoundModule, args)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import torch
 from lightning import LightningDataModule
@@ -15,13 +14,14 @@ import lr_instances
 from lr_instances import InputError, Problem
 
 from .geometric import Batch, Data
+from .learner import Learner
 
 Item = tuple[Problem, Data, float]
 
 
 @dataclass
 class Problems:
-    """A batch. `optima` are in the oracles' sense, and NaN in training, which needs none."""
+    """A batch. `optima` are in the oracles' sense, and NaN in training that needs none."""
 
     problems: Sequence[Problem]
     graph: Data
@@ -82,8 +82,10 @@ class ProblemData(LightningDataModule):
 
     def _loader(self, split: str, most: int | None = None) -> DataLoader[Item]:
         assert self.trainer is not None
-        module: Any = self.trainer.lightning_module
-        parts = [_Items(data.split(split)[:most], module.network.graph, split != "train") for data in self._datasets]
+        learner = self.trainer.lightning_module
+        assert isinstance(learner, Learner)
+        with_optima = split != "train" or learner.trains_on_optima
+        parts = [_Items(data.split(split)[:most], learner.graph, with_optima) for data in self._datasets]
         return DataLoader(
             ConcatDataset(parts), self._batch_size, split == "train", num_workers=self._workers, collate_fn=_collate
         )

@@ -12,10 +12,20 @@ from lr_instances import InputError, Problem
 from lr_instances.arrays import Floats
 from lr_oracles.batch import BatchedOracle
 
-from .model_files import load_model
+from .model_files import read_model
+from .networks.corrector import Corrector
 from .networks.parts import Network
+from .networks.thesis import RowMlp, ThesisGnn
 
 _SHIPPED = {"network design": "network.safetensors", "assignment": "assignment.safetensors"}
+
+
+_KINDS: dict[str, type[Network]] = {kind.__name__: kind for kind in (Corrector, ThesisGnn, RowMlp)}
+
+
+def load_model(path: str | PathLike[str]) -> Network:
+    """The network in a model file, on the CPU and ready to predict."""
+    return read_model(path, _KINDS.__getitem__, "lr-gnn")
 
 
 @cache

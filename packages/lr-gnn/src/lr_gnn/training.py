@@ -1,40 +1,43 @@
 """Training on the bound itself, which needs no labels."""
 
-import math
 from pathlib import Path
-from typing import Any
 
 import torch
-from lightning import Callback, LightningModule, Trainer
-from lightning.pytorch.utilities.types import OptimizerLRScheduler
 from torch import Tensor
 
 from lr_bundle.comparison.runs import relative_gap
-from lr_instances import InputError
-from lr_instances.atomic import check_writable
+from lr_instances import InputError, Problem
 from lr_oracles.batch import BatchedOracle
 
 from .data import Problems
-from .model_files import load_model, save_model
+from .geometric import Data
+from .learner import Learner
+from .model_files import Model
 from .networks.corrector import Corrector
 from .networks.parts import Network
+from .prediction import load_model
 
 
-class BoundModule(LightningModule):
+class BoundModule(Learner):
     """Raises the Lagrangian bound at a network's multipliers. Logs gaps in percent.
 
     Args:
         network: The network to train. By default, a new `Corrector`.
         file: In its place, a model file to test or to train further.
-        learning_rate: RAdam's peak rate. It falls along a cosine to a hundredth of this.
+        learning_rate: RAdam's peak rate.
     """
 
-    def __init__(self, network: Network | None = None, file: Path | None = None, learning_rate: float = 3e-3) -> None:
-        super().__init__()
+    def __init__(self, network: Network | None = None, file: Path | None = None, learning_rate: float = 1.5e-3) -> None:
+        super().__init__(learning_rate)
         if network is not None and file is not None:
             raise InputError("give a network or a model file, not both")
         self.network = load_model(file).train() if file else network or Corrector()
-        self._learning_rate = learning_rate
+
+    def graph(self, problem: Problem) -> Data:
+        return self.network.graph(problem)
+
+    def models(self) -> dict[str, Model]:
+        return {"": self.network}
 
     def training_step(self, batch: Problems) -> Tensor:
         oracle, points = BatchedOracle(batch.problems), self.network(batch.graph)
@@ -46,58 +49,6 @@ class BoundModule(LightningModule):
         weights = torch.arange(1, len(values) + 1).to(values) ** 2
         return -(weights / weights.sum() @ (values / units)).mean()
 
-    def _log_gap(self, name: str, batch: Problems) -> None:
+    def measure(self, batch: Problems) -> dict[str, float]:
         bounds = BatchedOracle(batch.problems)(self.network(batch.graph)).amax(0)
-        gap = 100 * relative_gap(bounds.cpu().numpy(), batch.optima.numpy()).mean()
-        self.log(name, float(gap), batch_size=len(batch.problems), prog_bar=True, sync_dist=True)
-
-    def validation_step(self, batch: Problems) -> None:
-        self._log_gap("validation_gap", batch)
-
-    def test_step(self, batch: Problems) -> None:
-        self._log_gap("test_gap", batch)
-
-    def configure_optimizers(self) -> OptimizerLRScheduler:
-        optimiser = torch.optim.RAdam(self.parameters(), self._learning_rate, betas=(0.9, 0.99), foreach=True)
-        steps = self.trainer.estimated_stepping_batches
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: 0.01 + 0.99 * (1 + math.cos(math.pi * min(step / steps, 1))) / 2
-        )
-        return {"optimizer": optimiser, "lr_scheduler": {"scheduler": schedule, "interval": "step"}}
-
-
-class BestModel(Callback):
-    """Keeps the network of least validation gap as a model file.
-
-    Args:
-        path: Where. By default, model.safetensors in the run's log folder. A new run won't overwrite a file.
-    """
-
-    def __init__(self, path: Path | None = None) -> None:
-        self.path, self.gap = path, math.inf
-        self._ours = False
-
-    def on_train_start(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        self.path = self.path or Path(trainer.log_dir or trainer.default_root_dir, "model.safetensors")
-        if trainer.is_global_zero:
-            if self.path.exists() and not self._ours:
-                raise InputError(f"{self.path}: exists already; choose another path, or resume its run")
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            check_writable(self.path)
-
-    def on_validation_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
-        gap = float(trainer.callback_metrics["validation_gap"])
-        if trainer.state.fn == "fit" and not trainer.sanity_checking and (gap < self.gap or not self._ours):
-            self.gap, self._ours = gap, True
-            if trainer.is_global_zero:
-                assert self.path is not None
-                assert isinstance(pl_module, BoundModule)
-                save_model(pl_module.network, self.path)
-
-    def state_dict(self) -> dict[str, Any]:
-        return {"path": str(self.path), "gap": self.gap} if self._ours else {}
-
-    def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        """A resumed run goes on with its file, unless it is given another."""
-        if self.path in (None, saved := Path(state_dict["path"])) and saved.exists():
-            self.path, self.gap, self._ours = saved, state_dict["gap"], True
+        return {"gap": 100 * float(relative_gap(bounds.cpu().numpy(), batch.optima.numpy()).mean())}

@@ -21,6 +21,8 @@ _PAIRS_PER_THREAD = 50_000
 class AssignmentOracle(BlockOracle):
     """φ(π) = Σⱼ πⱼ − Σᵢ (the most that agent i gains from jobs worth πⱼ − cost)."""
 
+    family = "assignment"
+
     def __init__(self, problem: Assignment, threads: int) -> None:
         self.problem = problem
         self.costs = problem.sense.sign * problem.costs

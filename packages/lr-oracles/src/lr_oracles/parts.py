@@ -23,6 +23,7 @@ class BlockOracle(ABC):
     lower: Floats
     upper: Floats
     sense: Sense
+    family: str
     # b, in the linear term π·b.
     rhs: Floats
     # Whether a call outlasts the interpreter's share of it by enough for several calls to gain from threads.

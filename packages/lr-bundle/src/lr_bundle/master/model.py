@@ -11,7 +11,7 @@ from lr_oracles.jit import allocating_kernel, summing_kernel
 
 from ..vectors import inner
 from .active_set import minimise
-from .base import Base, refactor
+from .base import Base, refactor, solve_lower, solve_upper
 from .box import Box, minimise_in_box
 from .pool import FREE, Pool, combine, empty_pool, insert, products, repacked
 
@@ -121,6 +121,23 @@ class Model:
         """The multipliers that a step leads to."""
         point = self.centre + self._scale * trial.step
         return point.clip(self._lower, self._upper, out=point) if self._bounded else point
+
+    def tangent(self, trial: Trial) -> Floats:
+        """The last step's derivative in η, while the base stays (Demelas, 2025, equation 5.3).
+
+        It is the aggregate slope, less its projection on the differences between the base's cuts.
+        """
+        pool, base, free = self._pool, self._base, self._box.clamped == 0
+        members = base.members[: base.size[0]]
+        keys, slope = base.keys[pool.parts[members]], free * trial.step / trial.eta
+        along, projection = np.empty(pool.parts.size), np.empty(slope.size)
+        products(pool, slope, along)
+        shares = along[members] - along[keys]
+        solve_lower(base.factor, members.size, shares)
+        solve_upper(base.factor, members.size, shares)
+        weights = np.bincount(np.r_[members, keys], np.r_[shares, -shares], along.size)
+        combine(pool, weights.astype(np.float64), projection)
+        return np.where(free, slope - projection, 0.0)
 
     def _make_room(self, incoming: int) -> None:
         """Drop the cuts that have been idle longest. If that is not enough, merge the lightest."""

@@ -1,10 +1,13 @@
 """The proximal bundle method, aggregated or by block."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NoReturn
 
 from lr_instances import InputError
+from lr_instances.arrays import Floats
+from lr_oracles import Cuts
 
 from ..driver import Driver, Stop
 from ..eta import EtaRule, EtaStrategy, ShortTerm, Step
@@ -44,13 +47,29 @@ class Bundle:
             raise InputError("groups and patience must be at least 1")
 
     def search(self, driver: Driver) -> NoReturn:
+        self.resume(driver, [driver.begin(self._sizes(driver)[0])])
+
+    def resume(self, driver: Driver, seen: Sequence[tuple[Floats, Cuts]]) -> NoReturn:
+        """Search on from points that were evaluated in this method's parts. The first is the centre."""
+        steps = self.steps(driver, seen)
+        while True:
+            next(steps)
+
+    def _sizes(self, driver: Driver) -> tuple[int, int]:
+        """How many parts there are, and how many cuts fit."""
         groups = min(self.groups, driver.separable.blocks()) if driver.separable else 1
         parts = groups + 1 if groups > 1 else 1
         capacity = self.capacity or 200 + 30 * parts
         if capacity < 3 * parts:
             raise InputError(f"capacity must be at least {3 * parts}, three cuts for each part")
-        start, cuts = driver.begin(parts)
-        model = Model(driver.lower, driver.upper, driver.scale, parts, capacity, self.patience)
+        return parts, capacity
+
+    def steps(self, driver: Driver, seen: Sequence[tuple[Floats, Cuts]]) -> Iterator[tuple[Model, Trial, Step]]:
+        """`resume`, pausing after each step within φ's domain. It ends only by `Stop`."""
+        (parts, capacity), (start, cuts) = self._sizes(driver), seen[0]
+        model = Model(driver.lower, driver.upper, driver.scale, parts, capacity, self.patience + len(seen) - 1)
+        for point, earlier in seen[1:]:
+            model.add(earlier, point)
         # Until a point of φ's domain is found, the centre has no value to compare with.
         anchored = model.add(cuts, start) > -math.inf
         model.recentre(start)
@@ -72,7 +91,9 @@ class Bundle:
             if gain > -math.inf:
                 zg, gg = inner(trial.step, model.last_slope) / trial.eta, squared_length(model.last_slope)
                 eta_star = 100 * trial.eta if serious else eta_star
-                eta = next_eta(Step(trial.eta, eta_star, serious, gain, trial.error, trial.slope_squared, zg, gg))
+                step = Step(trial.eta, eta_star, serious, gain, trial.error, trial.slope_squared, zg, gg)
+                yield model, trial, step
+                eta = next_eta(step)
             judge.check_stalled(200, "a larger capacity or another method may go further")
 
 

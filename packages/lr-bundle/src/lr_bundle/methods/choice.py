@@ -7,8 +7,8 @@ from lr_instances import InputError
 from lr_oracles import Oracle, Proximal
 
 from ..driver import Driver
-from ..eta import EtaRule, EtaStrategy, parse_eta
-from ..plugins import METHOD_PLUGINS, load_plugin, plugin_names
+from ..eta import EtaRule, EtaStrategy, LongTerm, ShortTerm, parse_eta
+from ..plugins import ETA_PLUGINS, METHOD_PLUGINS, load_plugin, plugin_names
 from .bundle import Bundle, default_eta
 from .cutting_planes import Kelley, TrustRegion
 from .primal_dual import PrimalDual
@@ -65,11 +65,16 @@ def with_first_step(method: Method, length: float) -> Method | None:
     return None
 
 
+def _named_rule(text: str) -> EtaRule:
+    classical = text.lower().partition(":")[0] in (*LongTerm, *ShortTerm) or not text[:1].isalpha()
+    return cast(EtaRule | None, None if classical else load_plugin(ETA_PLUGINS, text)) or parse_eta(text)
+
+
 def _with_eta(method: Method, eta: str | float | EtaRule | None) -> Method:
     if eta is None:
         return method
     if isinstance(method, Bundle):
-        return replace(method, eta=parse_eta(str(eta)) if isinstance(eta, str | float | int) else eta)
+        return replace(method, eta=_named_rule(str(eta)) if isinstance(eta, str | float | int) else eta)
     if not isinstance(method, StepMethod):
         raise InputError(f"{type(method).__name__} has no η")
     try:

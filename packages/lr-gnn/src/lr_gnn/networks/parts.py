@@ -1,31 +1,21 @@
 """What the networks are built from."""
 
 from abc import ABC, abstractmethod
-from typing import Any
 
 from torch import Tensor, nn
 
-from lr_instances import InputError, Problem
+from lr_instances import Problem
 
 from ..geometric import Data
-
-# Far above any useful size, and low enough that a model file can't make its reader hang.
-_LARGEST_SETTING = 4096
+from ..model_files import Model
 
 
-class Network(nn.Module, ABC):
+class Network(Model, ABC):
     """From a batch of graphs to multipliers, in the oracles' sense and within their boxes.
 
     The result is float64, of shape (rows, multipliers). In training every row is scored; otherwise
-    the rows are candidates, of which the best counts. `settings` rebuild the network.
+    the rows are candidates, of which the best counts.
     """
-
-    def __init__(self, **settings: Any) -> None:
-        super().__init__()
-        for name, value in settings.items():
-            if type(value) is int and not 1 <= value <= _LARGEST_SETTING:
-                raise InputError(f"{name} must be from 1 to {_LARGEST_SETTING}, not {value}")
-        self.settings = settings
 
     @abstractmethod
     def graph(self, problem: Problem) -> Data:

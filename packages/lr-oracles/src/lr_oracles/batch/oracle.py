@@ -64,6 +64,10 @@ class BatchedOracle:
         return torch.from_numpy(np.concatenate([oracle.upper for oracle in self.oracles]))
 
     @cached_property
+    def scale(self) -> Tensor:
+        return torch.from_numpy(np.concatenate([oracle.scale() for oracle in self.oracles]))
+
+    @cached_property
     def owners(self) -> Tensor:
         """By multiplier: its instance."""
         return torch.from_numpy(np.repeat(np.arange(len(self)), np.diff(self.offsets)))
@@ -83,8 +87,15 @@ class BatchedOracle:
 
     def __call__(self, multipliers: Tensor) -> Tensor:
         """The values, as a differentiable function whose gradient is the subgradient."""
-        values: Tensor = _Dual.apply(multipliers, self)
-        return values
+        return self.attach(multipliers, *self.evaluate(multipliers))
+
+    def attach(self, multipliers: Tensor, values: Tensor, subgradients: Tensor) -> Tensor:
+        """Make the values that `evaluate` gave differentiable, for a caller that needs the subgradients too."""
+        if not (multipliers.requires_grad and torch.is_grad_enabled()):
+            return values
+        owners = self.on_device(multipliers).owners if multipliers.is_cuda else self.owners.to(multipliers.device)
+        attached: Tensor = _Dual.apply(multipliers, values, subgradients, owners)
+        return attached
 
     def evaluate_with_triton(self, points: Tensor) -> Evaluations:
         """`evaluate` for a contiguous matrix of points on a GPU, or on the CPU in Triton's interpreter."""
@@ -127,12 +138,11 @@ class BatchedOracle:
 
 class _Dual(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, multipliers: Tensor, batch: BatchedOracle) -> Tensor:
-        values, subgradients = batch.evaluate(multipliers)
-        ctx.save_for_backward(subgradients)
-        ctx.owners = batch.on_device(multipliers).owners if multipliers.is_cuda else batch.owners
-        return values
+    def forward(ctx: Any, multipliers: Tensor, values: Tensor, subgradients: Tensor, owners: Tensor) -> Tensor:
+        ctx.save_for_backward(subgradients, owners)
+        return values.clone()
 
     @staticmethod
-    def backward(ctx: Any, *weights: Tensor) -> tuple[Tensor, None]:
-        return weights[0].index_select(-1, ctx.owners.to(weights[0].device)) * ctx.saved_tensors[0], None
+    def backward(ctx: Any, *weights: Tensor) -> tuple[Tensor, None, None, None]:
+        subgradients, owners = ctx.saved_tensors
+        return weights[0].index_select(-1, owners) * subgradients, None, None, None

@@ -34,6 +34,8 @@ Ray = tuple[Ints, Floats]
 class MilpOracle(BlockOracle):
     """φ(π) = offset + π·b + Σ min (c − Aᵀπ)·x, over each block and each variable in no block."""
 
+    family = "block MILP"
+
     def __init__(self, milp: BlockMilp, threads: int, options: BlockOptions, deadline: float) -> None:
         self._milp, self._options, self._deadline = milp, options, deadline
         self._linking = linking = Linking(milp)

@@ -21,6 +21,8 @@ _PAIRS_PER_THREAD = 250_000
 class NetworkOracle(BlockOracle):
     """φ(π) = π·supplies + Σₐ min(0, fixed cost − the best saving that fits the arc)."""
 
+    family = "network design"
+
     def __init__(self, problem: NetworkDesign, threads: int) -> None:
         self._problem = problem
         self._supplies = problem.supplies()
