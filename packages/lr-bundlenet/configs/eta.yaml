@@ -11,7 +11,7 @@ model:
   population: 16
   noise: 0.07
   zero_share: 0.2
-  learning_rate: 0.015
+  learning_rate: 0.007
 trainer:
   max_epochs: 1
   val_check_interval: 0.1
