@@ -18,6 +18,7 @@ class Case:
     optimum: float | None = None
     cpp: dict[float, str] = field(default_factory=dict)
     recorded_highs: float | None = None
+    best: float | None = None
 
 
 def rows(path):
@@ -38,6 +39,7 @@ def public_cases(folder: Path) -> list[Case]:
                 name=row["file"] + (f"#{number}" if number else ""),
                 load=partial(lr_instances.read, folder / row["file"], problem=number, sense=row["sense"]),
                 optimum=float(row["dual_optimum"]),
+                best=float(row["best_solution"]) if row["best_solution"] else None,
                 cpp={float(line["gap"]): line["cpp_bundle_seconds"] for line in recorded},
                 recorded_highs=next((float(line["highs_seconds"]) for line in recorded if line["highs_seconds"]), None),
             )

@@ -32,3 +32,12 @@ def test_gap_curves():
     assert [line.get_ydata().tolist() for line in by_iterations.lines] == [
         (100 * r.runs[0].gaps).tolist() for r in rows
     ]
+
+
+def test_solutions_are_drawn():
+    network, jobs = lr_instances.random_network(5, 12, 4), lr_instances.random_assignment(3, 9)
+    design, loads = (lr_bundle.solve(problem, feasible=True) for problem in (network, jobs))
+    arrows = [text for text in lr_bundle.plot_solution(network, design).axes[2].texts if not text.get_text()]
+    assert len(arrows) == design.solution.values[-12:].sum()
+    bars = [bar.get_height() for bar in lr_bundle.plot_solution(jobs, loads).axes[2].patches]
+    assert bars == [*jobs.capacities, *(loads.solution.values.reshape(3, 9) * jobs.weights).sum(axis=1)]

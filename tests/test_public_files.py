@@ -76,3 +76,9 @@ def test_the_shipped_models_on_files_that_they_never_saw():
         if case.name in ("assignment/gapc.txt#3", "assignment/gapd.txt#5", "assignment/e10100"):
             learned, classical = (gap(solve(case.load(), start=start, max_iter=0), case) for start in ("gnn", "auto"))
             assert learned < classical
+
+
+@pytest.mark.parametrize("case", [c for c in CASES if c.name.startswith("milp")], ids=lambda case: case.name)
+def test_every_model_gets_a_solution(case):
+    result = solve(case.load(), feasible=True, time_limit=6)
+    assert result.sense.sign * (result.solution.objective - case.optimum) >= -1e-8 * abs(case.optimum)

@@ -5,10 +5,10 @@ from .methods.cutting_planes import Kelley, TrustRegion
 from .methods.primal_dual import PrimalDual
 from .methods.subgradient import Adam, Polyak, Subgradient, Volume
 from .optima import dual_optimum
-from .plots import plot, plot_gaps
-from .result import History, Progress, Result, Status
+from .plots import plot, plot_gaps, plot_solution
+from .result import History, Progress, Result, Solution, Status
 from .solver import solve
-from .storage import load, load_all, save
+from .storage import load, load_all, save, save_solution
 
 __all__ = [
     "Adam",
@@ -21,6 +21,7 @@ __all__ = [
     "PrimalDual",
     "Progress",
     "Result",
+    "Solution",
     "Status",
     "Step",
     "Subgradient",
@@ -32,6 +33,8 @@ __all__ = [
     "load_all",
     "plot",
     "plot_gaps",
+    "plot_solution",
     "save",
+    "save_solution",
     "solve",
 ]

@@ -13,7 +13,7 @@ from lr_instances import InputError, Problem
 from .cluster import connect
 from .console import check_outputs, compile_notice, describe, describe_progress, live_line
 from .result import Result, Status
-from .storage import save, summary
+from .storage import save, save_solution, summary
 
 FAILURE, BAD_INPUT, INTERRUPTED = 1, 2, 130
 
@@ -23,11 +23,14 @@ Solve = Callable[..., Result]
 class Batch:
     """Prints each result as it comes, and writes them all at the end. `code` is the exit status."""
 
-    def __init__(self, inputs: Sequence[Path], as_json: bool, out: Path | None, picture: Path | None) -> None:
-        self._as_json, self._out, self._picture = as_json, out, picture
+    def __init__(
+        self, inputs: Sequence[Path], as_json: bool, out: Path | None, picture: Path | None, solution: Path | None
+    ) -> None:
+        self._as_json, self._out, self._picture, self._solution = as_json, out, picture, solution
+        self._last: Problem | None = None
         self._results: list[Result] = []
         self.code = 0
-        check_outputs(inputs, out, picture)
+        check_outputs(inputs, [out, solution], picture)
 
     def run(
         self,
@@ -40,15 +43,16 @@ class Batch:
         try:
             with compile_notice(), connect(scheduler) if scheduler else nullcontext() as client:
                 problems: Iterable[Problem] = self._problems(files, read)
+                if self._solution and len(problems := list(problems)) > 1:
+                    raise InputError("--solution holds one problem's solution; --out holds those of several")
                 if client and len(problems := list(problems)) > 1:
-                    jobs: Iterable[tuple[str, Callable[[], Result]]] = [
-                        (each.name, client.submit(partial(solve, each, threads=1), pure=False).result)
-                        for each in problems
+                    jobs: Iterable[tuple[Problem, Callable[[], Result]]] = [
+                        (each, client.submit(partial(solve, each, threads=1), pure=False).result) for each in problems
                     ]
                 else:
-                    jobs = ((each.name, partial(_solve_here, solve, each, client)) for each in problems)
-                for name, job in jobs:
-                    self._report(name, job)
+                    jobs = ((each, partial(_solve_here, solve, each, client)) for each in problems)
+                for problem, job in jobs:
+                    self._report(problem, job)
                     if self.code == INTERRUPTED:
                         break
         except KeyboardInterrupt:
@@ -65,7 +69,8 @@ class Batch:
             except MemoryError:
                 self._complain(FAILURE, f"{file}: there is not enough memory to read it")
 
-    def _report(self, name: str, job: Callable[[], Result]) -> None:
+    def _report(self, problem: Problem, job: Callable[[], Result]) -> None:
+        name = problem.name
         try:
             result = job()
         except InputError as error:
@@ -74,8 +79,9 @@ class Batch:
         except Exception as error:
             self._complain(FAILURE, f"{name}: {type(error).__name__}: {error}")
             return
-        if self._out or self._picture:
+        if self._out or self._picture or self._solution:
             self._results.append(result)
+            self._last = problem
         print(json.dumps(summary(result)) if self._as_json else describe(result), flush=True)
         if result.status is Status.INTERRUPTED:
             self.code = INTERRUPTED
@@ -89,10 +95,13 @@ class Batch:
     def _write(self) -> None:
         if self._results and self._out:
             save(self._results, self._out)
-        if self._results and self._picture:
-            from .plots import plot, save_figure
+        found = self._results[0].solution if len(self._results) == 1 else None
+        if found and self._solution:
+            save_solution(found, self._solution)
+        if self._last and self._picture:
+            from .plots import plot, plot_solution, save_figure
 
-            save_figure(plot(self._results), self._picture)
+            save_figure(plot_solution(self._last, self._results[0]) if found else plot(self._results), self._picture)
 
 
 def _solve_here(solve: Solve, problem: Problem, client: object) -> Result:

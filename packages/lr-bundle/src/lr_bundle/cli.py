@@ -45,6 +45,10 @@ def solve(
     max_iter: Annotated[int | None, Option(metavar="N", help="0 evaluates the start only.")] = None,
     time_limit: Annotated[float | None, Option(metavar="S", help="Seconds for each problem.")] = None,
     threads: Annotated[int | None, Option(metavar="N", help="By default, one a core.")] = None,
+    feasible: Annotated[bool, Option("--feasible", help="Also look for a solution, and give its gap.")] = False,
+    solution: Annotated[
+        Path | None, Option(metavar="F", help="Look for a solution, and save it as HiGHS reads a start.")
+    ] = None,
     block_gap: Annotated[float, Option(metavar="G", help="Stop each MIP block at this relative gap.")] = 0.0,
     block_time_limit: Annotated[float | None, Option(metavar="S", help="Seconds for each solve of a block.")] = None,
     scheduler: Annotated[
@@ -60,7 +64,7 @@ def solve(
     from .batch import Batch
 
     with refusing_bad_input():
-        batch = Batch([*files, *([dec] if dec else []), Path(start)], as_json, out, plot)
+        batch = Batch([*files, *([dec] if dec else []), Path(start)], as_json, out, plot, solution)
         batch.run(
             files,
             partial(lr_instances.read_all, dec=dec, problem=problem, sense=sense, dualise=dualise or ()),
@@ -74,6 +78,7 @@ def solve(
                 max_iter=max_iter,
                 time_limit=time_limit,
                 threads=threads,
+                feasible=feasible or solution is not None,
                 block_gap=block_gap,
                 block_time_limit=block_time_limit,
             ),

@@ -16,12 +16,13 @@ from .result import Progress, Result
 
 def describe(result: Result) -> str:
     verb, side = ("minimise", "lower") if result.sense is Sense.MIN else ("maximise", "upper")
-    return (
-        f"{result.name} ({verb})\n"
-        f"  {side} bound  {result.bound:.10g}\n"
-        f"  status       {result.status}: {result.message}\n"
-        f"  work         {result.oracle_calls} oracle calls in {result.seconds:.3g} s ({result.method})"
-    )
+    lines = [f"{result.name} ({verb})", f"  {side} bound  {result.bound:.10g}"]
+    if found := result.solution:
+        verdict = "optimal" if found.optimal else f"within {100 * found.gap:.3g}% of the best"
+        lines.append(f"  solution     {found.objective:.10g} ({verdict})")
+    lines.append(f"  status       {result.status}: {result.message}")
+    lines.append(f"  work         {result.oracle_calls} oracle calls in {result.seconds:.3g} s ({result.method})")
+    return "\n".join(lines)
 
 
 def describe_progress(progress: Progress) -> str:
@@ -51,16 +52,16 @@ def live_line(name: str) -> Iterator[Callable[[str], None] | None]:
         yield update
 
 
-def check_outputs(inputs: Sequence[Path], data: Path | None, picture: Path | None) -> None:
+def check_outputs(inputs: Sequence[Path], data: Sequence[Path | None], picture: Path | None) -> None:
     """Refuse, before any work, outputs that can't be written or would overwrite an input or each other."""
-    inputs = [*inputs, *(dec for path in inputs if path.is_file() for dec in dec_paths(path) if dec.exists())]
-    if data:
-        check_writable(data, inputs)
+    taken = [*inputs, *(dec for path in inputs if path.is_file() for dec in dec_paths(path) if dec.exists())]
     if picture:
         from .plots import check_picture
 
         check_picture(picture)
-        check_writable(picture, [*inputs, *([data] if data else [])])
+    for output in filter(None, [*data, picture]):
+        check_writable(output, taken)
+        taken.append(output)
 
 
 class _CompileNotice(event.Listener):

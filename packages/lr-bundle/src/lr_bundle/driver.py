@@ -10,7 +10,7 @@ import numpy as np
 
 from lr_instances import InputError, Sense
 from lr_instances.arrays import Floats, floats, require
-from lr_oracles import Capped, Cuts, Oracle, Scaled, Separable
+from lr_oracles import Capped, Cuts, Oracle, Recoverable, Scaled, Separable
 
 from .calibration import calibrate
 from .result import History, Progress, Status
@@ -70,6 +70,9 @@ class Driver:
         self._limits, self._callback, self._began = limits, callback, began
         self._best = -math.inf, np.zeros(self.lower.size).clip(self.lower, self.upper)
         self.starts: list[Floats] = []
+        # The oracle, if the convexified solution is wanted; and how the method gives that, if it can.
+        self.recoverable: Recoverable | None = None
+        self.convexified: Callable[[], Floats] | None = None
         # The unit of each multiplier. An oracle that has none gets one in `begin`.
         self.scale = np.ones(self.lower.size)
         if isinstance(oracle, Scaled):
@@ -182,6 +185,9 @@ class Driver:
     def users(self, multipliers: Floats) -> Floats:
         """Turn multipliers from the oracle's sense to the user's, or back."""
         return self.sense.sign * multipliers + 0.0
+
+    def convexified_solution(self) -> Floats | None:
+        return self.recoverable.completed(self.convexified()) if self.recoverable and self.convexified else None
 
     def history(self) -> History:
         seconds, values = np.array(self._log).reshape(-1, 2).T

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lr_instances import InputError, Sense
+from lr_instances import InputError, Problem, Sense, draw_solution
 from lr_instances.atomic import replacing
 
 from .comparison.runs import After
@@ -63,6 +63,21 @@ def plot(results: Result | Sequence[Result], axes: Sequence[Axes] | None = None)
     by_time.ticklabel_format(axis="y", useOffset=False)
     by_calls.set(xlabel="oracle calls")
     _add_legend(by_calls, [f"{r.name} ({r.sense}), {r.method}: {r.bound:.8g}, {r.status}" for r in results])
+    return figure
+
+
+def plot_solution(problem: Problem, result: Result) -> Figure:
+    """Draw a result's solution beside its bound: a design's open arcs and their load, or the agents' loads."""
+    if result.solution is None:
+        raise InputError(f"{result.name} has no solution to draw; solve it with feasible=True")
+    figure = Figure((15, 4.6), layout="constrained")
+    by_time, by_calls, drawing = figure.subplots(1, 3)
+    by_calls.sharey(by_time)
+    plot(result, [by_time, by_calls])
+    for axis in by_time, by_calls:
+        axis.axhline(result.solution.objective, color="C1", linestyle="--")
+    by_time.set_title(f"solution {result.solution.objective:.8g}, gap {100 * result.solution.gap:.3g}%", color="C1")
+    draw_solution(problem, result.solution.values, drawing)
     return figure
 
 

@@ -28,12 +28,28 @@ class History:
     bound: Floats
 
 
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """A checked solution, over the variables of `to_milp()` without any copies of shared ones.
+
+    `gap` is its distance from the bound, over its objective. It is `optimal` if the two meet, once the
+    bound is rounded where every objective is a whole number.
+    """
+
+    objective: float
+    gap: float
+    optimal: bool
+    values: Floats = field(repr=False)
+    variable_names: Sequence[str] = field(repr=False)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Result:
     """`bound` is L(multipliers) = opt c·x + multipliers·(b − Ax), in the user's units and sense.
 
     It is a lower bound when `sense` is "min", and an upper bound when it is "max". `message` says why
     the solve ended, and `error` holds the exception if an oracle or a master problem failed.
+    `convexified` is a mix of the blocks' solutions that nearly meets the dualised rows, if it was asked for.
     """
 
     name: str
@@ -49,6 +65,8 @@ class Result:
     multiplier_names: Sequence[str] = field(repr=False)
     history: History = field(repr=False)
     error: Exception | None = None
+    solution: Solution | None = None
+    convexified: Floats | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True, eq=False)

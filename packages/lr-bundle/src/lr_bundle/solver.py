@@ -3,11 +3,13 @@
 import logging
 import math
 import time
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
 from lr_instances import InputError, Problem
-from lr_oracles import BlockOptions, InfeasibleError, Oracle, make_oracle
+from lr_oracles import BlockOptions, InfeasibleError, Oracle, Recoverable, make_oracle
+from lr_oracles.families import default_threads
 
 from .cluster import on_workers
 from .driver import Callback, Driver, Limits, Stop
@@ -15,6 +17,8 @@ from .eta import EtaRule
 from .methods.choice import Method, choose
 from .result import Result, Status
 from .starts import Start, first_points
+
+_SEARCH_SECONDS = 10.0
 
 logger = logging.getLogger("lr_bundle")
 
@@ -27,7 +31,9 @@ def solve(
     max_iter: int | None = None,
     time_limit: float | None = None,
     threads: int | None = None,
+    feasible: bool = False,
     *,
+    convexified: bool = False,
     eta: str | float | EtaRule | None = None,
     target: float | None = None,
     callback: Callback | None = None,
@@ -46,6 +52,9 @@ def solve(
         max_iter: The most oracle calls after the starts'. 0 evaluates the start only.
         time_limit: In seconds. The start is always evaluated.
         threads: The most threads to use; by default one a core. The result doesn't depend on it.
+        feasible: Also look for a solution. The bound then gets at most half of `time_limit`, and the search
+            the rest; with no limit, the search takes up to 10 seconds.
+        convexified: Also give the convexified solution, as `feasible` does.
         eta: The bundle's η rule, as an object or like "soft:reversal"; or another method's first step.
         target: A value that no bound can pass, such as a known solution's. Stop within `tol` of it.
         callback: Called with a `Progress` after each oracle call. Returning True stops the solve.
@@ -57,16 +66,20 @@ def solve(
     the oracle, the method or the callback gives `stalled`, with the exception in `Result.error`.
     """
     began = time.perf_counter()
-    limits = Limits(tol, max_iter, time_limit, target)
+    limits = Limits(tol, max_iter, time_limit / 2 if feasible and time_limit else time_limit, target)
     if hasattr(problem, "to_milp"):
         source = cast(Problem, problem)
         blocks = BlockOptions(block_gap, block_time_limit, None if client is None else partial(on_workers, client))
-        oracle: Oracle = make_oracle(source, threads, blocks, time_limit)
+        oracle: Oracle = make_oracle(source, threads, blocks, limits.time_limit)
     elif isinstance(problem, Oracle):
         source, oracle = None, problem
     else:
         raise InputError(f"{type(problem).__name__} is neither a problem nor an oracle (lower, upper, evaluate)")
     driver = Driver(oracle, limits, callback, began)
+    if feasible or convexified:
+        if not isinstance(oracle, Recoverable) or (feasible and source is None):
+            raise InputError("a solution needs a problem, not an oracle")
+        driver.recoverable = oracle
     name, method = choose(method, eta, oracle)
     bound, error = None, None
     try:
@@ -83,7 +96,7 @@ def solve(
             raise
         status, message, error = Status.STALLED, f"{type(failure).__name__}: {failure}", failure
         logger.warning("The solve ended early, on %s", message)
-    return Result(
+    result = Result(
         name=source.name if source else "oracle",
         sense=driver.sense,
         method=name,
@@ -96,5 +109,14 @@ def solve(
         multiplier_names=source.multiplier_names if source else (),
         history=driver.history(),
         error=error,
+        convexified=None if bound else driver.convexified_solution(),
         seconds=driver.seconds,
     )
+    if result.error or source is None or not feasible or status in (Status.INFEASIBLE, Status.INTERRUPTED):
+        return result
+    from .feasible.hunt import with_solution
+
+    # HiGHS takes a moment to stop.
+    seconds = _SEARCH_SECONDS if time_limit is None else 0.98 * time_limit - driver.seconds
+    result = with_solution(source, oracle, result, solve, seconds, threads or default_threads())
+    return replace(result, seconds=driver.seconds)

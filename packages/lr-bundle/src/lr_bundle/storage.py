@@ -15,7 +15,7 @@ from lr_instances.atomic import replacing
 from lr_instances.errors import naming
 from lr_instances.formats.text import read_text
 
-from .result import History, Result, Status
+from .result import History, Result, Solution, Status
 
 FORMAT_VERSION = 1
 
@@ -32,7 +32,20 @@ def summary(result: Result) -> dict[str, object]:
         "iterations": result.iterations,
         "oracle_calls": result.oracle_calls,
         "seconds": result.seconds,
+        **({} if (found := result.solution) is None else _solution_summary(found)),
     }
+
+
+def _solution_summary(solution: Solution) -> dict[str, object]:
+    return {"objective": solution.objective, "gap": _finite(solution.gap), "optimal": solution.optimal}
+
+
+def save_solution(solution: Solution, path: str | PathLike[str]) -> None:
+    """Write every variable's name and value, in MIPLIB's format, which HiGHS reads as a start."""
+    with replacing(Path(path)) as scratch, scratch.open("w", encoding="utf-8") as file:
+        print("=obj=", solution.objective, file=file)
+        for name, value in zip(solution.variable_names, solution.values.tolist(), strict=True):
+            file.write(f"{name} {value!r}\n")
 
 
 def _finite(number: float) -> float | None:
@@ -54,6 +67,13 @@ def save(results: Result | Iterable[Result], path: str | PathLike[str]) -> None:
                     "bound": [_finite(bound) for bound in result.history.bound.tolist()],
                 },
             }
+            if result.solution:
+                record |= {
+                    "values": result.solution.values.tolist(),
+                    "variable_names": [*result.solution.variable_names],
+                }
+            if result.convexified is not None:
+                record["convexified"] = result.convexified.tolist()
             print(json.dumps(record, allow_nan=False), file=file)
 
 
@@ -82,6 +102,17 @@ def load_all(path: str | PathLike[str]) -> list[Result]:
         return results
 
 
+def _solution(record: Any) -> Solution:
+    gap, names = math.inf if record["gap"] is None else float(record["gap"]), [*map(str, record["variable_names"])]
+    return Solution(
+        float(record["objective"]),
+        gap,
+        bool(record["optimal"]),
+        floats("values", record["values"], (len(names),)),
+        names,
+    )
+
+
 def _result(record: Any) -> Result:
     if record["format_version"] != FORMAT_VERSION:
         raise InputError(f"has format version {record['format_version']}; this release reads {FORMAT_VERSION}")
@@ -99,6 +130,8 @@ def _result(record: Any) -> Result:
         seconds=float(record["seconds"]),
         multipliers=floats("multipliers", record["multipliers"], (None,), infinite=True).copy(),
         multiplier_names=[str(name) for name in record["multiplier_names"]],
+        solution=_solution(record) if "values" in record else None,
+        convexified=np.array(record["convexified"], dtype=np.float64) if "convexified" in record else None,
         history=History(
             np.array(history["seconds"], dtype=np.float64),
             np.array(history["oracle_calls"], dtype=np.int64),

@@ -2,6 +2,7 @@ from .assignment import Assignment
 from .datasets.assignments import random_assignment
 from .datasets.networks import random_network
 from .datasets.splits import Dataset, dataset
+from .drawing import draw_solution
 from .errors import InputError
 from .files import read, read_all, write
 from .highs import from_highs
@@ -19,6 +20,7 @@ __all__ = [
     "Problem",
     "Sense",
     "dataset",
+    "draw_solution",
     "from_highs",
     "random_assignment",
     "random_network",

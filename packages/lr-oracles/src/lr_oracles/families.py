@@ -39,7 +39,7 @@ def make_oracle(
 
         return NetworkOracle(problem, threads)
     if isinstance(problem, lr_instances.Assignment):
-        from .assignment import AssignmentOracle
+        from .assignment.oracle import AssignmentOracle
 
         return AssignmentOracle(problem, threads)
     from .milp.oracle import MilpOracle

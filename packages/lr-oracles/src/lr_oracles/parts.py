@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from lr_instances import InputError, Sense
-from lr_instances.arrays import Floats
+from lr_instances.arrays import Floats, Ints
 
 from .jit import kernel
 from .protocols import RAY, Cuts, Evaluation
@@ -15,6 +15,13 @@ from .protocols import RAY, Cuts, Evaluation
 def part_of(block: int, blocks: int, parts: int) -> int:
     """Blocks are shared out in runs over all parts but the last, or lie in the only one."""
     return block * (parts - 1) // blocks
+
+
+def by_part(x: Floats, owners: Ints, parts: int) -> list[tuple[Ints, Floats]]:
+    """A solution's nonzero variables and their values, for each part."""
+    variables = np.flatnonzero(x)
+    variables = variables[np.argsort(owners[variables], kind="stable")]
+    return [(own, x[own]) for own in np.split(variables, np.searchsorted(owners[variables], np.arange(1, parts)))]
 
 
 class BlockOracle(ABC):
@@ -49,6 +56,10 @@ class BlockOracle(ABC):
         if multipliers.shape != self.lower.shape or parts < 1:
             raise InputError(f"need {self.lower.size} multipliers and a part, not {multipliers.shape} and {parts}")
         return self._cuts(multipliers, parts)
+
+    def completed(self, mixed: Floats) -> Floats:
+        """See `Recoverable`."""
+        return mixed
 
     def evaluate(self, multipliers: Floats) -> Evaluation:
         """See `Oracle`. Where φ is −∞ along rays, the subgradient points back towards its domain."""

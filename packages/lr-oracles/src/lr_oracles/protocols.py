@@ -5,9 +5,14 @@ An oracle is a concave function φ to maximise over a box. For a minimisation,
 Lagrangian is L(π) = −φ(−π).
 """
 
-from typing import NamedTuple, Protocol, runtime_checkable
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple, Protocol, runtime_checkable
 
+from lr_instances import Problem
 from lr_instances.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from .restriction import Restrictions
 
 RAY = -1
 
@@ -111,6 +116,9 @@ class Splitting(Protocol):
         It keeps every variable that is nonzero in a point. None stands for the one point 0.
         """
 
+    def solution(self, x: Floats) -> Floats:
+        """x over all the variables of `to_milp()`."""
+
     def step(self, x: Floats, multipliers: Floats, tau: float, result: Floats, violation: Floats) -> None:
         """Set `result` to the argmin over X of (c − Aᵀπ)·r + ‖r − x‖²_W / 2τ, and `violation` to b − Ar.
 
@@ -123,3 +131,37 @@ class Proximal(Protocol):
     """An oracle whose blocks have a cheap proximal step."""
 
     def splitting(self) -> Splitting: ...
+
+
+@runtime_checkable
+class Recoverable(Protocol):
+    """An oracle that can give the blocks' solutions, over the variables of `to_milp()`."""
+
+    def variables(self) -> int: ...
+
+    def last_solutions(self, parts: int) -> list[tuple[Ints, Floats]]:
+        """For each of the last call's cuts, in that many parts, the nonzero variables and their values."""
+
+    def completed(self, mixed: Floats) -> Floats:
+        """A mix of those solutions, with whatever the cuts leave out."""
+
+
+class Hunt(NamedTuple):
+    """What a family's own search for solutions is given. It runs until no seconds are left.
+
+    `relax(problem, start, cutoff, tol, max_iter)` solves a problem's dual, and gives the bound, the multipliers and
+    the convexified solution, or None if the bound passes `cutoff`. `found` checks and keeps a solution.
+    """
+
+    multipliers: Floats
+    convexified: Floats
+    restrictions: "Restrictions"
+    relax: Callable[[Problem, Floats, float, float, int], tuple[float, Floats, Floats] | None]
+    found: Callable[[Floats], object]
+    seconds_left: Callable[[], float]
+
+
+@runtime_checkable
+class Hunter(Protocol):
+    def hunt(self, hunt: Hunt) -> None:
+        """Look for good solutions in a way that suits the family."""

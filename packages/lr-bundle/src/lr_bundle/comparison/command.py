@@ -43,7 +43,7 @@ def find_source(names: Sequence[str], split: str, count: int | None, tune: int, 
 
 def show(source: Source, compare: Callable[..., Iterator[Row]], table: Path | None, picture: Path | None) -> None:
     """Print and save the rows. An error or Ctrl-C keeps those that are finished."""
-    check_outputs(source.files, table, picture)
+    check_outputs(source.files, [table], picture)
     rows: list[Row] = []
     try:
         with compile_notice(), live_line(source.name) as update:

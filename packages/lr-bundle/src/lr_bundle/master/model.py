@@ -14,6 +14,7 @@ from .active_set import minimise
 from .base import Base, refactor, solve_lower, solve_upper
 from .box import Box, minimise_in_box
 from .pool import FREE, Pool, combine, empty_pool, insert, products, repacked
+from .recovery import Recovery
 
 
 class MasterError(Exception):
@@ -60,6 +61,7 @@ class Model:
         self._errors, self._idle = np.zeros(slots), np.zeros(slots, dtype=np.int64)
         self._centre = np.zeros(scale.size)
         self._used = 1
+        self.recovery: Recovery | None = None
         self.centre = self._centre
         self.level = -np.inf
         self.last_slope = np.zeros(scale.size)
@@ -77,6 +79,7 @@ class Model:
             self._make_room(incoming)
         if (needed := self._pool.extent[1] + cuts.slopes.size + 1) > self._pool.values.size:
             self._pool = repacked(self._pool, needed - self._pool.extent[1])
+        slots = np.empty(incoming, dtype=np.int64)
         height, self._used = _add(
             self._pool,
             self._base,
@@ -90,7 +93,10 @@ class Model:
             cuts.parts,
             self.last_slope,
             np.empty(multipliers.size),
+            slots,
         )
+        if self.recovery:
+            self.recovery.keep(slots, self._base.keys.size - 1)
         return height
 
     def recentre(self, multipliers: Floats) -> None:
@@ -121,6 +127,11 @@ class Model:
         """The multipliers that a step leads to."""
         point = self.centre + self._scale * trial.step
         return point.clip(self._lower, self._upper, out=point) if self._bounded else point
+
+    def convexified(self) -> Floats:
+        """The blocks' solutions, mixed by the last master's weights. It needs a `recovery`."""
+        assert self.recovery is not None
+        return self.recovery.mix(self._base.weights)
 
     def tangent(self, trial: Trial) -> Floats:
         """The last step's derivative in η, while the base stays (Demelas, 2025, equation 5.3).
@@ -173,6 +184,8 @@ class Model:
             if self._pool.extent[1] + slope.size >= self._pool.values.size:
                 self._pool = repacked(self._pool, slope.size + 1)
             slot = insert(self._pool, slope, intercept, part, self._box.clamped)
+            if self.recovery and self._pool.intercepts[slot] == intercept:
+                self.recovery.merge(shares, slot)
             if base.keys[part] in group:
                 base.keys[part] = slot
             elif base.weights[slot] == 0:
@@ -197,6 +210,7 @@ def _add(
     parts: Ints,
     total_slope: Floats,
     slope: Floats,
+    slots: Ints,
 ) -> tuple[float, int]:
     """Age the cuts, then add the new ones. Return their total height, and how many slots are in use."""
     weights, keys = base.weights, base.keys
@@ -218,7 +232,7 @@ def _add(
             total_slope[j] += slope[j] * leading
         total += heights[row] if leading else -np.inf if parts[row] == RAY else 0.0
         slot = insert(pool, slope, heights[row] - along, part, clamped)
-        idle[slot] = 0
+        idle[slot], slots[row] = 0, slot if pool.intercepts[slot] == heights[row] - along else -1
         if keys[part] == FREE:
             keys[part], weights[slot] = slot, 1.0
     used = 0

@@ -12,6 +12,7 @@ from lr_oracles import Cuts
 from ..driver import Driver, Stop
 from ..eta import EtaRule, EtaStrategy, ShortTerm, Step
 from ..master.model import Model, Trial
+from ..master.recovery import Recovery
 from ..result import Status
 from ..stopping import Judge
 from ..vectors import inner, squared_length
@@ -68,11 +69,17 @@ class Bundle:
         """`resume`, pausing after each step within φ's domain. It ends only by `Stop`."""
         (parts, capacity), (start, cuts) = self._sizes(driver), seen[0]
         model = Model(driver.lower, driver.upper, driver.scale, parts, capacity, self.patience + len(seen) - 1)
-        for point, earlier in seen[1:]:
-            model.add(earlier, point)
+        if driver.recoverable:
+            # An oracle has the solutions of its last call only, and every cut in the bundle needs its own.
+            model.recovery = Recovery(driver.recoverable)
+            cuts = cuts if driver.calls == 1 else driver.cuts(start, parts)
+        else:
+            for point, earlier in seen[1:]:
+                model.add(earlier, point)
         # Until a point of φ's domain is found, the centre has no value to compare with.
         anchored = model.add(cuts, start) > -math.inf
         model.recentre(start)
+        driver.convexified = model.convexified if model.recovery else None
         judge = Judge(driver, asymptotic=start.size > min(capacity, _FEW_MULTIPLIERS))
         judge.see(model.last_slope)
         rule = self.eta or default_eta(parts > 1)

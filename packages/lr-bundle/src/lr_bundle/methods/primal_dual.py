@@ -40,6 +40,7 @@ class PrimalDual:
         (start, cuts), judge = driver.begin(), Judge(driver, asymptotic=True)
         judge.see(cuts.slopes[0] * driver.scale)
         iterates = _Iterates(driver, driver.oracle.splitting(), start)
+        driver.convexified = iterates.solution
         done, first, last = 0, 0.0, math.inf
         while True:
             sweeps = min(max(done // 4, _FEWEST_SWEEPS), _MOST_SWEEPS)
@@ -69,6 +70,9 @@ class _Iterates:
         self.primal[:], self.violation[:] = self.primal[_LATEST], self.violation[_LATEST]
         self._tau = _FIRST_STEP / float(np.mean(driver.scale))
         self.age = 0
+
+    def solution(self) -> Floats:
+        return self._splitting.solution(self.primal[_LATEST])
 
     def cost(self) -> float:
         return inner(self._splitting.costs, self.primal[_LATEST])

@@ -10,7 +10,7 @@ import triton
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ..assignment import AssignmentOracle
+from ..assignment.oracle import AssignmentOracle
 from ..network.oracle import NetworkOracle
 from ..parts import BlockOracle
 from . import kernels

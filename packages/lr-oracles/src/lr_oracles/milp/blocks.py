@@ -12,12 +12,12 @@ from lr_instances.arrays import Bools, Floats, Ints
 class Block(NamedTuple):
     """The constraints on some of the model's `variables`, with the rows in compressed sparse form.
 
-    It stands for `copies` blocks that have the same constraints, costs and dualised columns.
+    It stands too for its `twins`: the variables of blocks with the same constraints, costs and dualised columns.
     """
 
     name: str
     variables: Ints
-    copies: int
+    twins: list[Ints]
     starts: Ints
     columns: Ints
     entries: Floats
@@ -26,6 +26,10 @@ class Block(NamedTuple):
     lower: Floats
     upper: Floats
     integer: Bools
+
+    @property
+    def copies(self) -> int:
+        return 1 + len(self.twins)
 
 
 def whole_bounds(milp: BlockMilp) -> tuple[Floats, Floats]:
@@ -57,7 +61,7 @@ def distinct_blocks(milp: BlockMilp, linking: sparse.csr_array) -> list[Block]:
         block = Block(
             name=f"block {number + 1} (with the row {milp.row_names[own_rows[0]]})",
             variables=own,
-            copies=1,
+            twins=[],
             starts=matrix.indptr[top : bottom + 1] - inside.start,
             columns=places[inside] - left,
             entries=matrix.data[inside],
@@ -74,6 +78,6 @@ def distinct_blocks(milp: BlockMilp, linking: sparse.csr_array) -> list[Block]:
             linking.data[links],
         )
         key = tuple(array.tobytes() for array in (*block[3:], *outside))
-        twin = found.get(key)
-        found[key] = block if twin is None else twin._replace(copies=twin.copies + 1)
+        if (first := found.setdefault(key, block)) is not block:
+            first.twins.append(own)
     return list(found.values())

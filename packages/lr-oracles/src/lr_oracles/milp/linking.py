@@ -20,6 +20,7 @@ class Linking:
         row_lower, row_upper = milp.row_lower[milp.dualised], milp.row_upper[milp.dualised]
         has_lower, has_upper = np.isfinite(row_lower), np.isfinite(row_upper)
         ranged = np.flatnonzero(has_lower & has_upper & (row_lower != row_upper))
+        self._sides = row_lower, row_upper
         self.rhs = np.where(has_lower, row_lower, np.where(has_upper, row_upper, 0.0))
         slacks = sparse.csr_array(
             (-np.ones(ranged.size), (np.arange(ranged.size), ranged)), (ranged.size, self.rhs.size)
@@ -41,8 +42,25 @@ class Linking:
         limits = self.costs[self.loose[single]] / entries
         rises, falls = np.isinf(self.loose_upper[single]), np.isinf(self.loose_lower[single])
         caps, floors = np.where(entries > 0, rises, falls), np.where(entries > 0, falls, rises)
+        self._singles = self.loose[single], rows, entries, limits, caps, floors
         narrow_lower, narrow_upper = lower.copy(), upper.copy()
         np.minimum.at(narrow_upper, rows[caps], limits[caps])
         np.maximum.at(narrow_lower, rows[floors], limits[floors])
         # An empty box means an unbounded problem, which the rays will show.
         return (narrow_lower, narrow_upper) if (narrow_lower <= narrow_upper).all() else (lower, upper)
+
+    def completed(self, x: Floats) -> Floats:
+        """No cut holds the rays that became bounds, so their variables take up here what their rows need."""
+        variables, rows, entries, limits, caps, floors = self._singles
+        activity, (row_lower, row_upper) = (self.columns[: x.size].T @ x)[rows], (side[rows] for side in self._sides)
+        # Raising a row by 1 costs its variable's limit, and lowering it earns that.
+        rise = np.where(caps & (limits == self.upper[rows]), np.where(limits < 0, row_upper, row_lower) - activity, 0.0)
+        fall = np.where(
+            floors & (limits == self.lower[rows]), np.where(limits > 0, row_lower, row_upper) - activity, 0.0
+        )
+        x = x.copy()
+        for moves in rise.clip(min=0), fall.clip(max=0):
+            movers = np.flatnonzero(np.isfinite(moves) & (moves != 0))
+            firsts = movers[np.unique(rows[movers], return_index=True)[1]]
+            x[variables[firsts]] += moves[firsts] / entries[firsts]
+        return x

@@ -11,7 +11,7 @@ from lr_instances import BlockMilp
 from lr_instances.arrays import Floats, Ints
 
 from ..jit import kernel
-from ..parts import BlockOracle
+from ..parts import BlockOracle, by_part
 from ..protocols import RAY, Cuts, InfeasibleError
 from ..relaxation import lp_relaxation
 from ..threads import Threads
@@ -60,6 +60,10 @@ class MilpOracle(BlockOracle):
         self._copies[linking.loose], self._distinct = 1.0, len(blocks)
         for number, block in enumerate(blocks):
             self._copies[block.variables], self._homes[block.variables] = block.copies, number
+        self._sources = np.arange(milp.costs.size)
+        for block in blocks:
+            for twin in block.twins:
+                self._sources[twin] = block.variables
         for block, knapsack in knapsacks:
             self._base[block.variables] = knapsack.base
 
@@ -79,7 +83,22 @@ class MilpOracle(BlockOracle):
         value = -math.inf if rays else float(heights.sum()) - shortfall
         if value > -math.inf and (np.abs(multipliers) > 1e6 * self._scale).any():
             self._check_divergence(multipliers)
+        self._last = x, rays
         return Cuts(value, slopes, heights, np.concatenate([np.arange(parts), np.full(len(rays), RAY)]))
+
+    def variables(self) -> int:
+        return self._sources.size
+
+    def last_solutions(self, parts: int) -> list[tuple[Ints, Floats]]:
+        (x, rays), sources = self._last, self._sources
+        solutions = by_part(x[sources], self._parts(parts)[sources], parts)
+        for variables, ray in rays:
+            direction = np.bincount(variables, ray, x.size)[sources] / self._copies[sources]
+            solutions.append((np.flatnonzero(direction), direction[direction != 0]))
+        return solutions
+
+    def completed(self, mixed: Floats) -> Floats:
+        return self._linking.completed(mixed)
 
     def _parts(self, parts: int) -> Ints:
         """Each variable's part. Blocks come first, but the loose variables get a quarter of the parts."""

@@ -5,12 +5,12 @@ from functools import cached_property
 import numpy as np
 
 from lr_instances import NetworkDesign
-from lr_instances.arrays import Floats
+from lr_instances.arrays import Floats, Ints
 
-from ..parts import BlockOracle
-from ..protocols import Cuts
+from ..parts import BlockOracle, by_part
+from ..protocols import Cuts, Hunt
 from ..threads import Threads
-from .arcs import Arcs, gather_cuts, price_arcs
+from .arcs import Arcs, arc_flows, gather_cuts, price_arcs
 from .paths import path_potentials
 from .splitting import NetworkSplitting
 
@@ -49,7 +49,23 @@ class NetworkOracle(BlockOracle):
             np.zeros(parts),
         )
         value = gather_cuts(self.arcs, self._supplies, potentials, values, prices, flows, slopes, heights)
+        self._last = potentials, values, prices
         return Cuts(value, slopes, heights, np.arange(parts))
+
+    def variables(self) -> int:
+        return self.arcs.costs.size + self._problem.arcs
+
+    def last_solutions(self, parts: int) -> list[tuple[Ints, Floats]]:
+        (potentials, values, prices), flows = self._last, np.zeros(self.arcs.costs.shape)
+        for arc in np.flatnonzero(values < 0):
+            arc_flows(self.arcs, arc, potentials, prices[arc], flows[arc])
+        owners = np.arange(values.size) * (parts - 1) // values.size
+        return by_part(np.append(flows, values < 0), np.append(owners.repeat(flows.shape[1]), owners), parts)
+
+    def hunt(self, hunt: Hunt) -> None:
+        from .diving import dive_repeatedly
+
+        dive_repeatedly(self._problem, hunt)
 
     @cached_property
     def _paths(self) -> tuple[Floats, Floats]:

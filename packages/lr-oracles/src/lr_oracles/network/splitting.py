@@ -89,6 +89,12 @@ class NetworkSplitting:
         _dual_steps(self._pairs, self._volumes, self.dual_steps)
         return moved
 
+    def solution(self, x: Floats) -> Floats:
+        pairs, (count, commodities) = self._pairs, self._arcs.costs.shape
+        flows, arcs = np.zeros((count, commodities)), np.arange(count).repeat(np.diff(pairs.firsts))
+        flows[arcs, pairs.tails[count:] % commodities] = (x * pairs.weights)[count:]
+        return np.append(flows, x[:count])
+
     def step(self, x: Floats, multipliers: Floats, tau: float, result: Floats, violation: Floats) -> None:
         capacities, supplies = self._arcs.capacities, self._supplies
         _step(

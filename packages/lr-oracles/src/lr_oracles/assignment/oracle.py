@@ -1,18 +1,19 @@
-"""Generalized assignment with its job rows dualised: a 0-1 knapsack for each agent."""
+"""The oracle of generalized assignment."""
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
-from lr_instances import Assignment
-from lr_instances.arrays import Bools, Floats
+from lr_instances import Assignment, Sense
+from lr_instances.arrays import Bools, Floats, Ints
 
-from .capacity_prices import job_prices
-from .jit import allocating_kernel, summing_kernel
-from .knapsack import binary
-from .parts import BlockOracle, part_of
-from .protocols import Cuts
-from .threads import Threads
+from ..jit import allocating_kernel, summing_kernel
+from ..knapsack import binary
+from ..parts import BlockOracle, by_part, part_of
+from ..protocols import Cuts, Hunt
+from ..threads import Threads
+from .prices import job_prices
 
 # A thread is worth waking for this many agent-job pairs.
 _PAIRS_PER_THREAD = 50_000
@@ -41,7 +42,30 @@ class AssignmentOracle(BlockOracle):
         self._threads.run(_solve_agents, self.costs, problem.weights, problem.capacities, multipliers, chosen, gains)
         slopes, heights = np.zeros((parts, problem.jobs)), np.zeros(parts)
         value = _gather_cuts(multipliers, chosen, gains, slopes, heights)
+        self._chosen = chosen
         return Cuts(value, slopes, heights, np.arange(parts))
+
+    def variables(self) -> int:
+        return self.costs.size
+
+    def last_solutions(self, parts: int) -> list[tuple[Ints, Floats]]:
+        agents, jobs = self.costs.shape
+        owners = (np.arange(agents) * (parts - 1) // agents).repeat(jobs)
+        return by_part(self._chosen.ravel().astype(np.float64), owners, parts)
+
+    def hunt(self, hunt: Hunt) -> None:
+        from .diving import improve
+
+        problem, costs, size = self.problem, self.costs, self.costs.size
+        if problem.every_job:
+            improve(replace(problem, costs=costs, sense=Sense.MIN), self._prices[1], hunt)
+            return
+        # Leaving a job out is one more agent, to whom it costs and weighs nothing.
+        nothing, shares = np.zeros(problem.jobs), hunt.convexified.reshape(costs.shape)
+        costs, weights = np.vstack([costs, nothing]), np.vstack([problem.weights, nothing])
+        padded = Assignment(costs=costs, weights=weights, capacities=np.append(problem.capacities, 0.0))
+        convexified = np.append(shares, (1 - shares.sum(axis=0)).clip(min=0))
+        improve(padded, self._prices[1], hunt._replace(convexified=convexified, found=lambda x: hunt.found(x[:size])))
 
     @cached_property
     def _prices(self) -> tuple[Floats, float]:

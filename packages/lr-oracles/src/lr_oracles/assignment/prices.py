@@ -8,7 +8,7 @@ import numpy as np
 
 from lr_instances.arrays import Bools, Floats
 
-from .jit import allocating_kernel, summing_kernel
+from ..jit import allocating_kernel, summing_kernel
 
 _CALLS, _CALLS_PER_AGENT, _MOST_CALLS = 40, 4, 300
 _SHRINK = 0.6
