@@ -32,7 +32,7 @@ def floats(
 ) -> Floats:
     """Copy numbers of the given shape. None is any length; one number fills a known shape."""
     try:
-        array = np.array(values, dtype=np.float64, order="C")
+        array = np.asarray(values, dtype=np.float64).copy()
     except (TypeError, ValueError) as error:
         raise InputError(f"{field} must be an array of numbers: {error}") from None
     lengths = [length for length in shape if length is not None]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import highspy
 import numpy as np
+from numpy.typing import ArrayLike
 
 from lr_instances import BlockMilp
 from lr_instances.arrays import Bools, Floats
@@ -61,7 +62,7 @@ class Restrictions:
             sense=milp.sense,
         )
 
-        def report(solution: object) -> None:
+        def report(solution: ArrayLike) -> None:
             whole = values.copy()
             whole[free] = solution
             found(whole)

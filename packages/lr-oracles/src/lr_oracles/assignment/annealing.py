@@ -32,7 +32,9 @@ def anneal(problem: Assignment, unit: float, hunt: Hunt) -> Ints | None:
     while least == np.inf and hunt.seconds_left() > 0:
         agents, penalties = shares.argmax(axis=0), 1.5 * prices + unit / (float(weights.mean()) or 1.0)
         for temperature in unit * np.geomspace(_HOT, _COLD, calls):
-            least = _walk(table, capacities, choices, penalties, temperature, rng.integers(2**62), agents, best, least)
+            least = _walk(
+                table, capacities, choices, penalties, temperature, int(rng.integers(2**62)), agents, best, least
+            )
             if hunt.seconds_left() <= 0:
                 break
         calls *= 2

@@ -16,6 +16,16 @@ from lr_instances.highs import quiet_highs
 from ..protocols import InfeasibleError
 from .blocks import Block
 
+# HiGHS's tolerances are absolute. At costs of this size they come to about 1e-9 of them.
+_COST_SIZE = 128.0
+
+
+def highs_unit(sizes: Floats) -> float:
+    """What to divide costs of these sizes by: their median suits HiGHS, unless the largest would then break it."""
+    sizes = np.sort(sizes)
+    usual = max(sizes[(np.searchsorted(sizes, 0, "right") + sizes.size - 1) // 2], 1e-8 * sizes[-1])
+    return float(usual) / _COST_SIZE or 1.0
+
 
 class Request(NamedTuple):
     """Costs, in a unit that suits HiGHS's absolute tolerances; a known solution; and when to settle."""

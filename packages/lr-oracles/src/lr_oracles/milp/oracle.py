@@ -16,15 +16,13 @@ from ..protocols import RAY, Cuts, InfeasibleError
 from ..relaxation import lp_relaxation
 from ..threads import Threads
 from .blocks import distinct_blocks, whole_bounds
-from .highs_block import HighsBlock, Request
+from .highs_block import HighsBlock, Request, highs_unit
 from .knapsacks import as_knapsack, pack, solve_knapsacks
 from .linking import Linking
 from .runners import BlockOptions, on_threads
 
 # A reduced cost is 0 if it is this small beside its terms: no float makes an equality of rays exact.
 _ZERO = 1e-9
-# HiGHS's tolerances are absolute, and at costs of this size they agree with _ZERO.
-_COST_SIZE = 128.0
 _MOST_RAYS = 50
 _ITEMS_PER_THREAD = 50_000
 
@@ -135,9 +133,7 @@ class MilpOracle(BlockOracle):
         options, requests, units = self._options, [], []
         limit = math.inf if options.time_limit is None else options.time_limit
         for block, incumbent in zip(self._general, self._incumbents, strict=True):
-            sizes = np.sort(terms[block.variables])
-            usual = max(sizes[(np.searchsorted(sizes, 0, "right") + sizes.size - 1) // 2], 1e-8 * sizes[-1])
-            units.append(float(usual) / _COST_SIZE or 1.0)
+            units.append(highs_unit(terms[block.variables]))
             requests.append(Request(reduced[block.variables] / units[-1], incumbent, options.gap, limit))
         shortfall = 0.0
         for number, answer in enumerate(self._run(requests, self._deadline - time.perf_counter())):

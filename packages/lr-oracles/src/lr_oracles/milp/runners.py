@@ -33,7 +33,7 @@ class BlockOptions:
 
 
 def on_threads(blocks: Sequence["HighsBlock"], threads: int) -> Runner:
-    """Solve the blocks on a pool of threads.
+    """Solve the blocks, or as many as there are requests, on a pool of threads.
 
     Even one thread is a pool's: the caller's stays free for Ctrl-C, and HiGHS ties its thread count
     to the thread that first runs it.
@@ -43,7 +43,7 @@ def on_threads(blocks: Sequence["HighsBlock"], threads: int) -> Runner:
     def run(requests: Sequence["Request"], seconds: float) -> list["Answer"]:
         deadline, futures = time.perf_counter() + seconds, []
         try:
-            for block, request in zip(blocks, requests, strict=True):
+            for block, request in zip(blocks[: len(requests)], requests, strict=True):
                 futures.append(pool.submit(block.solve, request, deadline))
             wait(futures, return_when="FIRST_EXCEPTION")
             return [future.result() for future in futures]

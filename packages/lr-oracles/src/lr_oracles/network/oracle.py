@@ -57,10 +57,10 @@ class NetworkOracle(BlockOracle):
 
     def last_solutions(self, parts: int) -> list[tuple[Ints, Floats]]:
         (potentials, values, prices), flows = self._last, np.zeros(self.arcs.costs.shape)
-        for arc in np.flatnonzero(values < 0):
+        for arc in np.flatnonzero(values < 0).tolist():
             arc_flows(self.arcs, arc, potentials, prices[arc], flows[arc])
         owners = np.arange(values.size) * (parts - 1) // values.size
-        return by_part(np.append(flows, values < 0), np.append(owners.repeat(flows.shape[1]), owners), parts)
+        return by_part(np.append(flows, values < 0), np.append(owners.repeat(len(flows[0])), owners), parts)
 
     def hunt(self, hunt: Hunt) -> None:
         from .diving import dive_repeatedly

@@ -1,0 +1,21 @@
+"""Solvers as layers, for training a network on the decisions that it leads to. It needs the `torch` extra."""
+
+from .constraints import LagrangianDual
+from .losses import fenchel_young, regret, spo_plus
+from .optimisers import BlackBox, Perturbed
+from .smoothed import SmoothedLp
+from .solvers import FunctionSolver, HighsSolver, Knapsack, Solver
+
+__all__ = [
+    "BlackBox",
+    "FunctionSolver",
+    "HighsSolver",
+    "Knapsack",
+    "LagrangianDual",
+    "Perturbed",
+    "SmoothedLp",
+    "Solver",
+    "fenchel_young",
+    "regret",
+    "spo_plus",
+]
