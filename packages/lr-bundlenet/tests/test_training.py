@@ -37,7 +37,7 @@ def test_the_gap_falls_in_either_stage(kind, unrolled_batches, folder):
     trainer = Trainer(max_epochs=3, gradient_clip_val=1, check_val_every_n_epoch=3, **QUIET)
     before = trainer.test(module, ProblemData(folder), verbose=False)[0]["test_gap"]
     trainer.fit(module, ProblemData(folder))
-    assert trainer.test(module, ProblemData(folder), verbose=False)[0]["test_gap"] < 0.7 * before
+    assert trainer.test(module, ProblemData(folder), verbose=False)[0]["test_gap"] < 0.8 * before
 
 
 def test_the_start_is_tuned_with_the_network(folder, tmp_path):

@@ -27,7 +27,7 @@ _NULL_WEIGHT = 1e-5
 
 def _features(step: Step, count: int, first: float) -> list[float]:
     """Ratios and logarithms only, each within ±3."""
-    predicted, slopes = step.predicted or math.inf, (step.zz * step.gg) ** 0.5 or math.inf
+    predicted, slopes = abs(step.predicted) or math.inf, (step.zz * step.gg) ** 0.5 or math.inf
     numbers = (
         2.0 * step.serious - 1,
         step.gain / predicted,

@@ -87,7 +87,11 @@ class ProblemData(LightningDataModule):
         with_optima = split != "train" or learner.trains_on_optima
         parts = [_Items(data.split(split)[:most], learner.graph, with_optima) for data in self._datasets]
         return DataLoader(
-            ConcatDataset(parts), self._batch_size, split == "train", num_workers=self._workers, collate_fn=_collate
+            ConcatDataset(parts),
+            batch_size=self._batch_size,
+            shuffle=split == "train",
+            num_workers=self._workers,
+            collate_fn=_collate,
         )
 
     def train_dataloader(self) -> DataLoader[Item]:

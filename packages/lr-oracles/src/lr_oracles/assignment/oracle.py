@@ -73,7 +73,7 @@ class AssignmentOracle(BlockOracle):
         return job_prices(self.costs, problem.weights, problem.capacities, self._fits, problem.every_job)
 
     def start(self) -> Floats:
-        return self._prices[0].copy()
+        return np.minimum(self._prices[0], self.upper)
 
     def scale(self) -> Floats:
         return np.full(self.problem.jobs, self._prices[1])

@@ -158,7 +158,8 @@ class MilpOracle(BlockOracle):
     def start(self) -> Floats:
         """The LP's duals, so that the bound is never weaker than the LP's."""
         relaxation = lp_relaxation(self._milp, self._deadline - time.perf_counter())
-        return np.zeros(self.lower.size) if relaxation is None else self.sense.sign * relaxation.multipliers
+        duals = np.zeros(self.lower.size) if relaxation is None else self.sense.sign * relaxation.multipliers
+        return duals.clip(self.lower, self.upper)
 
     @cached_property
     def _scale(self) -> Floats:
