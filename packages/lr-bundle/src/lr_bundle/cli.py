@@ -31,12 +31,13 @@ def solve(
         str,
         Option(
             metavar="M",
-            help="auto, bundle, disaggregated, primal-dual, subgradient, polyak, adam, volume, kelley or trust-region.",
+            help="auto, bundle, disaggregated, primal-dual, subgradient, polyak, adam, volume, kelley, trust-region "
+            "or bundlenet[:MODEL].",
         ),
     ] = "auto",
-    start: Annotated[str, Option(metavar="S", help="auto, zero, lp, or a file saved by --out.")] = "auto",
+    start: Annotated[str, Option(metavar="S", help="auto, zero, lp, gnn[:MODEL], or a file saved by --out.")] = "auto",
     eta: Annotated[
-        str | None, Option(metavar="E", help="The bundle's η rule, such as hard:reversal, or a step length.")
+        str | None, Option(metavar="E", help="The bundle's η rule, such as hard or learned, or a step length.")
     ] = None,
     tol: Annotated[float, Option(metavar="T", help="Stop within this relative gap of the best bound.")] = 1e-4,
     target: Annotated[
@@ -60,7 +61,6 @@ def solve(
     plot: Annotated[Path | None, Option(metavar="F", help="Draw the bound against time and calls.")] = None,
 ) -> None:
     """Bound every problem in the files."""
-
     from .batch import Batch
 
     with refusing_bad_input():
