@@ -59,7 +59,8 @@ def test_only_an_infeasible_problem_is_called_so(family, seed):
     best, oracle = problem.sense.sign * optimum(problem.to_milp()), make_oracle(problem)
     assume(best < np.inf)
     assert oracle.obstacle() is None
-    assert np.array_equal(start := oracle.start(), start.clip(oracle.lower, oracle.upper))
+    start = oracle.start()
+    assert np.array_equal(start, start.clip(oracle.lower, oracle.upper))
     assert oracle.ceiling() > best
 
 

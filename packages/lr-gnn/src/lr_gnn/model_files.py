@@ -44,7 +44,7 @@ def read_model(path: str | PathLike[str], kind_named: Callable[[str], type[M]], 
     """The model, on the CPU and ready to run. Every weight must be there, fit, and be finite."""
     with naming(path):
         try:
-            with safetensors.safe_open(path, "pt") as file:
+            with Path(path).open("rb"), safetensors.safe_open(path, "pt") as file:
                 facts = file.metadata() or {}
                 weights = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
             if facts["format_version"] != FORMAT_VERSION:

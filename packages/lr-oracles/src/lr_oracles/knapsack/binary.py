@@ -111,9 +111,11 @@ def _round_down(
     """
     total = load = 0.0
     heaviest, fractions, ties, bits = 0, 0, 0, weights.view(np.int64)
+    # One loop that both wrote and summed would need too many checks for overlap to be vectorised.
+    for i in range(profits.size):
+        chosen[i], losses[i] = ratios[i] > price, abs(profits[i] - price * weights[i])
     for i in range(profits.size):
         profit, weight, take = profits[i], weights[i], ratios[i] > price
-        chosen[i], losses[i] = take, abs(profit - price * weight)
         total += profit if take else 0.0
         load += weight if take else 0.0
         # Positive floats are ordered as their bits are, and a maximum of integers vectorises.
