@@ -85,6 +85,14 @@ def test_long_term_rules(long_term, after_timid_null, after_balanced_serious):
     assert next_eta(parabola_step(1.0, eta_star=10.0, aggregate_error=1e3)) == after_balanced_serious
 
 
+def test_a_poor_serious_step_earns_no_increase():
+    next_eta = EtaStrategy("none", "plain", 1, increase=2, earned=0.25).begin(1.0)[1]
+    step = parabola_step(1.0)
+    assert [next_eta(step._replace(gain=share * step.predicted)) for share in (0.2, 0.3)] == [1, 2]
+    with pytest.raises(InputError, match="earned"):
+        EtaStrategy(earned=1)
+
+
 def test_eta_as_text():
     assert parse_eta("0.5") == EtaStrategy("constant", initial=0.5)
     assert parse_eta("Hard:reversal:2") == EtaStrategy("hard", "reversal", 2.0)

@@ -71,7 +71,8 @@ class EtaStrategy:
     `null_steps` in a row at the same η. The short-term one proposes the new value, which is kept
     within the factors `increase` and `decrease`, and within `span` of the first η either way.
     `initial` is the first step's length, as the root mean square over the multipliers in the oracle's
-    units. `threshold` is the long-term level's m̃.
+    units. `threshold` is the long-term level's m̃. A serious step raises η only if it gained at least the
+    share `earned` of what the model promised.
     """
 
     long_term: LongTerm = LongTerm.SOFT
@@ -83,6 +84,7 @@ class EtaStrategy:
     null_steps: int = 15
     threshold: float = 0.01
     span: float = 1e12
+    earned: float = 0.0
 
     def __post_init__(self) -> None:
         for name, levels in ("long_term", LongTerm), ("short_term", ShortTerm):
@@ -92,6 +94,8 @@ class EtaStrategy:
             raise InputError(f"η must be positive and finite, not {self.initial}")
         if not (0 < self.decrease <= 1 <= self.increase and 0 <= self.threshold < 1 <= self.span):
             raise InputError("an η strategy needs 0 < decrease ≤ 1 ≤ increase and 0 ≤ threshold < 1 ≤ span")
+        if not 0 <= self.earned < 1:
+            raise InputError(f"earned is a share from 0 to below 1, not {self.earned}")
         if min(self.serious_steps, self.null_steps) < 1:
             raise InputError("serious_steps and null_steps must be at least 1")
 
@@ -118,6 +122,8 @@ class EtaStrategy:
         if timid and self.long_term == LongTerm.HARD:
             return self.increase
         if run >= self.serious_steps:
+            if step.gain < self.earned * step.predicted:
+                return 1.0
             if balancing and reach / 2 <= self.threshold * step.aggregate_error:
                 return 1.0
             return min(max(self._proposal(step), 1.0), self.increase)

@@ -26,7 +26,7 @@ _SERIOUS = 0.001
 def default_eta(disaggregated: bool) -> EtaStrategy:
     """An aggregated model improves slowly, so null steps say little about η. One by block reacts at once."""
     if disaggregated:
-        return EtaStrategy(short_term=ShortTerm.PLAIN, increase=2.0, decrease=0.85, null_steps=1)
+        return EtaStrategy(short_term=ShortTerm.PLAIN, increase=2.0, decrease=0.85, null_steps=1, earned=0.25)
     return EtaStrategy()
 
 
