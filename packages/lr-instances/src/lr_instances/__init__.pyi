@@ -1,9 +1,11 @@
 from .adapters.highs import from_highs
 from .datasets.assignments import random_assignment
+from .datasets.commitments import random_commitment
 from .datasets.networks import random_network
 from .datasets.splits import Dataset, dataset
 from .errors import InputError
 from .families.assignment import Assignment
+from .families.commitment.problem import UnitCommitment
 from .families.network import NetworkDesign
 from .families.stochastic import two_stage
 from .files import read, read_all, write
@@ -21,9 +23,11 @@ __all__ = [
     "NetworkDesign",
     "Problem",
     "Sense",
+    "UnitCommitment",
     "dataset",
     "from_highs",
     "random_assignment",
+    "random_commitment",
     "random_network",
     "read",
     "read_all",

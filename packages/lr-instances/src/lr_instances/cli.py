@@ -76,8 +76,8 @@ def convert(
         str | None,
         Option(
             metavar="F",
-            help="multigen, canad, orlib or mps. By default, mps for a name that ends "
-            "so, else the first that fits.",
+            help="multigen, canad, orlib, pglib or mps. By default, mps for a name "
+            "that ends so, else the first that fits.",
         ),
     ] = None,
     dec: DecOption = None,
@@ -155,5 +155,11 @@ def _write_dataset(data: "lr_instances.Dataset", folder: Path) -> None:
         problems = getattr(data, split)
         shown = track(problems, split, console=console, disable=not console.is_terminal)
         for number, problem in enumerate(shown):
-            ending = "mps" if isinstance(problem, lr_instances.BlockMilp) else "txt"
-            lr_instances.write(problem, folder / split / f"{number:05}.{ending}.gz")
+            name = f"{number:05}.{_ending(problem)}.gz"
+            lr_instances.write(problem, folder / split / name)
+
+
+def _ending(problem: "lr_instances.Problem") -> str:
+    if isinstance(problem, lr_instances.UnitCommitment):
+        return "json"
+    return "mps" if isinstance(problem, lr_instances.BlockMilp) else "txt"

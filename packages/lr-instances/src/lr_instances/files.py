@@ -6,14 +6,15 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from .atomic import replacing
 from .decomposition import Decomposition
 from .errors import InputError, naming
 from .families.assignment import Assignment
+from .families.commitment.problem import UnitCommitment
 from .families.network import NetworkDesign
-from .formats import block, canad, multigen, orlib
+from .formats import block, canad, multigen, orlib, pglib
 from .formats import dec as dec_format
 from .formats.detect import model_kind, parse_numbers
 from .formats.packing import ENDINGS, packed, unpacked_name
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from .model import Model
 
 File = str | PathLike[str]
+_Parsed: TypeAlias = "NetworkDesign | Assignment | UnitCommitment | BlockMilp"
 
 _BLOCK_FILES = {
     ".dec": dec_format.parse,
@@ -54,7 +56,8 @@ def read(
             ? as wildcards. The blocks are the connected components of the other rows.
 
     Returns:
-        A `NetworkDesign`, an `Assignment` or a `BlockMilp`, named after the file.
+        A `NetworkDesign`, an `Assignment`, a `UnitCommitment` or a `BlockMilp`, named
+        after the file.
 
     Raises:
         InputError: If the file is bad, or holds several problems and none is picked.
@@ -121,16 +124,17 @@ def companions(path: Path) -> list[Path]:
 
 def _parse_file(
     path: Path, dec: File | None, dualise: str | Sequence[str]
-) -> Sequence["NetworkDesign | Assignment | BlockMilp"]:
+) -> Sequence[_Parsed]:
     # Rows to dualise make a plain model of a core file.
     if not (dec or dualise) and path.exists() and (files := find_files(path)):
         from .formats.smps.reader import read
 
         return [read(files, path.name)]
     text = read_text(path)
-    kind = model_kind(text)
+    is_json = pglib.is_json(text)
+    kind = None if is_json else model_kind(text)
     if kind is None:
-        problems = parse_numbers(text)
+        problems = [pglib.parse(text)] if is_json else parse_numbers(text)
         if dec or dualise:
             raise InputError(
                 "only an MPS or LP model takes a .dec file or rows to dualise"
@@ -173,12 +177,13 @@ def _decomposition(
 
 
 def _with_name_and_sense(
-    problem: "NetworkDesign | Assignment | BlockMilp", name: str, sense: str | None
+    problem: _Parsed, name: str, sense: str | None
 ) -> Problem:
     if sense is None or Sense(sense) is problem.sense:
         return problem if problem.name == name else replace(problem, name=name)
-    if isinstance(problem, NetworkDesign):
-        raise InputError("network design minimises cost, so the sense can't be 'max'")
+    if isinstance(problem, NetworkDesign | UnitCommitment):
+        family = problem.describe()["family"]
+        raise InputError(f"{family} minimises cost, so the sense can't be 'max'")
     return replace(problem, name=name, sense=Sense(sense))
 
 
@@ -188,9 +193,9 @@ def write(problem: Problem, path: File, format: str | None = None) -> None:
     Args:
         problem: Any problem.
         path: The file, which is compressed if its name ends in .gz, .bz2 or .xz.
-        format: "multigen", "canad", "orlib" or "mps", which also writes a .dec file
-            beside the model. The default is "mps" for a name that ends so, and
-            otherwise the first that holds the problem.
+        format: "multigen", "canad", "orlib", "pglib" or "mps", which also writes a
+            .dec file beside the model. The default is "mps" for a name that ends so,
+            and otherwise the first that holds the problem.
 
     Raises:
         InputError: If the format can't hold the problem, or the file can't be written.
@@ -215,6 +220,8 @@ def spell_files(problem: Problem, path: Path, format: str | None) -> dict[Path, 
                 return {path: canad.spell(problem).encode()}
             case Assignment(), "orlib":
                 return {path: orlib.spell(problem).encode()}
+            case UnitCommitment(), "pglib":
+                return {path: pglib.spell(problem).encode()}
             case _, "mps":
                 from .formats.mps.writer import spell
 
@@ -232,6 +239,8 @@ def _default_format(problem: Problem, file_name: str) -> str:
         return "mps"
     if isinstance(problem, NetworkDesign):
         return "multigen" if multigen.holds(problem) else "canad"
+    if isinstance(problem, UnitCommitment):
+        return "pglib"
     return "orlib" if isinstance(problem, Assignment) else "mps"
 
 

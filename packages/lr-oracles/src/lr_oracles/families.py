@@ -50,6 +50,12 @@ def lagrangian(
         from .assignment.oracle import AssignmentOracle
 
         return AssignmentOracle(problem, threads)
+    if isinstance(problem, lr_instances.UnitCommitment) and not options.solvers:
+        from .blocks.units.fleet import suits_kernels
+        from .commitment.oracle import CommitmentOracle
+
+        if suits_kernels(problem):
+            return CommitmentOracle(problem, threads)
     from .milp.oracle import MilpOracle
 
     milp = problem if isinstance(problem, lr_instances.BlockMilp) else problem.to_milp()

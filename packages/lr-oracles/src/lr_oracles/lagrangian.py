@@ -35,6 +35,27 @@ def equal_rows(table: Floats) -> list[Ints]:
     return [np.array(numbers) for numbers in sets.values() if len(numbers) > 1]
 
 
+@kernel
+def _admit(
+    starts: Ints,
+    variables: Ints,
+    values: Floats,
+    bounds: Floats,
+    needed: Ints,
+    admitted: Bools,
+) -> None:
+    """A column's nonzeros must hold the `needed` variables of its part that can't be 0."""
+    for column in range(admitted.size):
+        is_inside = True
+        present = 0
+        for place in range(starts[column], starts[column + 1]):
+            lower = bounds[0, variables[place]]
+            upper = bounds[1, variables[place]]
+            is_inside &= lower <= values[place] <= upper
+            present += lower > 0 or upper < 0
+        admitted[column] = is_inside and present == needed[column]
+
+
 class Lagrangian(ABC):
     """φ(π) = π·b + Σ min (c − Aᵀπ)·x, summed over the blocks of a problem.
 
@@ -47,6 +68,8 @@ class Lagrangian(ABC):
         family: The problem's, as text.
         rhs: b.
         is_slow: Whether calls take long enough for several to gain from threads.
+        tightening_pays: Whether a node gains more from propagation and penalties than
+            from the calls that take as long.
     """
 
     lower: Floats
@@ -55,6 +78,7 @@ class Lagrangian(ABC):
     family: str
     rhs: Floats
     is_slow: bool
+    tightening_pays = True
 
     @abstractmethod
     def start(self) -> Floats:
@@ -140,17 +164,11 @@ class Lagrangian(ABC):
         """
         lower, upper = self.variable_bounds()
         is_forced = (lower > 0) | (upper < 0)
-        variables = columns.variables
-        count = column_parts.size
-        owners = np.arange(count).repeat(columns.lengths())
-        outside = (columns.values < lower[variables]) | (
-            columns.values > upper[variables]
-        )
-        # A variable that can't be 0 must be among the column's nonzeros.
-        needed = np.bincount(self.variable_parts(parts), is_forced, parts)
-        present = np.bincount(owners, is_forced[variables], count)
-        is_inside = np.bincount(owners, outside, count) == 0
-        return np.asarray(is_inside & (present == needed[column_parts]))
+        needed = np.bincount(self.variable_parts(parts)[is_forced], minlength=parts)
+        admitted = np.empty(column_parts.size, dtype=np.bool_)
+        bounds = np.array([lower, upper])
+        _admit(*columns, bounds, needed[column_parts], admitted)
+        return admitted
 
     def _checked(self, multipliers: Floats, parts: int) -> Floats:
         # Kernels check no indices. They read float32 as it is, and compute in float64.

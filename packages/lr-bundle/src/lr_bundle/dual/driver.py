@@ -17,6 +17,7 @@ from lr_oracles.protocols import (
     Capped,
     Cuts,
     Demand,
+    Fixable,
     OnDemand,
     Oracle,
     Recalling,
@@ -107,7 +108,7 @@ class Driver:
         self.separable = oracle if offers(oracle, Separable) else None
         self.recoverable = oracle if offers(oracle, Recoverable) else None
         self._on_demand = oracle if offers(oracle, OnDemand) else None
-        self._remembers = offers(oracle, Recalling)
+        self._remembers = offers(oracle, Recalling) or offers(oracle, Fixable)
         self.pool = None
         if keeps_columns and self.recoverable:
             self.pool = ColumnPool(self.recoverable.variables())

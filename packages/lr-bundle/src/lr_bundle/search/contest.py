@@ -69,7 +69,8 @@ class Contest(ExitStack):
         milp = self.incumbent.milp
         if self.highs is None and milp.integer.any():
             own = self.problem if isinstance(self.problem, BlockMilp) else milp
-            self.highs = WholeModel(own, self.incumbent, self.turns, self._gap)
+            shared = self.incumbent, self.turns, self._gap
+            self.highs = WholeModel(own, *shared, is_family=own is not self.problem)
             self.enter_context(self.highs.running())
 
     def tell_bound(self, bound: float) -> None:

@@ -13,7 +13,7 @@ from lr_oracles.clock import Deadline
 
 from ..result import Result, Solution
 from ..storage import load_values
-from .heuristics.restriction import Restrictions
+from .restriction import Restrictions
 from .incumbent import TOLERANCE, Incumbent
 
 Known: TypeAlias = (

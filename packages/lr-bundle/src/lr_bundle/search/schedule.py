@@ -262,6 +262,8 @@ class Search:
                 origin = self._turns.began - 1
                 recency = (max(found_at, began) - origin) / (now() - origin)
                 turn.weight = max(_RESTRICTIONS * recency**4, _LEAST_RESTRICTIONS)
+                if self.incumbent.values is None:
+                    turn.weight *= _HASTE
                 return turn.goes_on()
 
             known = root.multipliers, root.mix, root.layers

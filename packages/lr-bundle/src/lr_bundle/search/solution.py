@@ -15,7 +15,7 @@ from lr_oracles.options import BlockOptions
 from ..dual.driver import Callback
 from ..result import OPTIMAL_GAP, Progress, Result, SearchHistory, Solution, Status
 from .contest import Contest
-from .heuristics.restriction import Restrictions
+from .restriction import Restrictions
 from .incumbent import Incumbent
 from .schedule import Root, Search
 

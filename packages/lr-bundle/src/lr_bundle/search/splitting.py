@@ -28,20 +28,35 @@ class Splitter:
     """
 
     def __init__(self, variables: Ints, twins: Sequence[Ints]) -> None:
-        # By variable: its set's table of variables, and its row and column there.
-        self._homes: dict[int, tuple[Ints, int, int]] = {}
+        self._tables: list[Ints] = []
+        # By variable: its set's table of variables or −1, and its row and column there.
+        self._homes = np.full((variables.size, 3), -1)
         if not twins:
             return
-        numbers = dict(zip(variables.tolist(), range(variables.size), strict=True))
+        size = max(int(blocks.max()) for blocks in (variables[None], *twins) if blocks.size)
+        # The last entry is for the −1 of any variable that stands for none.
+        numbers = np.full(size + 2, -1)
+        numbers[variables] = np.arange(variables.size)
         for blocks in twins:
-            own = blocks[:, np.isin(blocks, variables).all(axis=0)]
-            table = np.array([[numbers[j] for j in row] for row in own.tolist()])
-            for (row, column), variable in np.ndenumerate(table):
-                self._homes[int(variable)] = table, row, column
+            table = numbers[blocks]
+            table = table[:, (table >= 0).all(axis=0)]
+            self._homes[table, 0] = len(self._tables)
+            self._homes[table, 1:] = np.moveaxis(np.indices(table.shape), 0, 2)
+            self._tables.append(table)
 
-    @property
-    def has_twins(self) -> bool:
-        return bool(self._homes)
+    def raised(self, domain: Domain, values: Floats, variables: Ints) -> Domain:
+        """The domain with some variables rounded up.
+
+        Identical blocks share their values, and can't all have what each wants. So of
+        each set's variables only the first is raised, as in its upper child.
+        """
+        sets = self._homes[variables, 0]
+        for place in np.unique(sets, return_index=True)[1]:
+            if sets[place] >= 0:
+                domain = self.split(domain, values, int(variables[place]))[1]
+        domain = domain.copy()
+        domain[0, variables[sets < 0]] = np.ceil(values[variables[sets < 0]])
+        return domain
 
     def split(
         self, domain: Domain, values: Floats, variable: int
@@ -49,13 +64,14 @@ class Splitter:
         """The lower and the upper child. Each is narrower, if `variable` is free."""
         down = domain.copy()
         up = domain.copy()
-        if variable not in self._homes:
+        number, row, column = self._homes[variable]
+        if number < 0:
             below = _last_below(domain, variable, values[variable])
             down[1, variable] = below
             up[0, variable] = below + 1
             return down, up
 
-        table, row, column = self._homes[variable]
+        table = self._tables[number]
         bounds = domain[:, table]
         orbit = table[(bounds == bounds[:, row, None]).all(axis=(0, 2)), column]
         # The blocks that have most of the variable already are the ones to be raised.

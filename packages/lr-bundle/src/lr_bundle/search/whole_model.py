@@ -1,7 +1,7 @@
 """HiGHS on the whole model, whose solutions are checked and whose bound counts.
 
-It runs on a thread of its own, from soon after the root begins. It has at least half of
-one core, and most of it for as long as the blocks give no better bound than its own.
+It runs on a thread of its own, once the blocks have had a head start. It has at least
+half of one core, and most of it for as long as they give no better bound than its own.
 """
 
 import math
@@ -26,12 +26,17 @@ from lr_oracles.magnitudes import usual_sizes
 from lr_oracles.protocols import Fixable, offers
 from lr_oracles.rows import Rows
 
-from .heuristics.restriction import Restrictions
+from .restriction import Restrictions
 from .incumbent import Incumbent
 from .turns import Turn, Turns
 
 # The seconds that the blocks have to themselves, which is enough for many models.
 _HEAD_START = 0.25
+# HiGHS can't be stopped while it sets up, for about so long for each row and column and
+# each entry. With less time left it would only be late.
+_SET_UP_SECONDS = 6e-6
+# Nor can it be paused in its first LP. So a family's own oracle gets so many set-ups.
+_FAMILY_HEAD_START = 4.0
 # HiGHS's time over that of all else together; and its least weight, beside which the
 # tree's is small unless the blocks lead.
 _SHARE, _LEAST_WEIGHT = 1.2, 3.0
@@ -57,6 +62,7 @@ class WholeModel:
         incumbent: Over its `to_milp()`. It gets the solutions and the bounds.
         turns: Shared with all other work, until its deadline.
         gap: The relative gap at which to stop.
+        is_family: Whether the problem is of a family with an oracle of its own.
 
     Attributes:
         blocks_bound: Set by others: the best bound that the blocks have given.
@@ -66,7 +72,7 @@ class WholeModel:
     """
 
     def __init__(
-        self, problem: BlockMilp, incumbent: Incumbent, turns: Turns, gap: float
+        self, problem: BlockMilp, incumbent: Incumbent, turns: Turns, gap: float, is_family: bool
     ) -> None:
         self._problem = problem
         self._incumbent = incumbent
@@ -74,6 +80,9 @@ class WholeModel:
         self._gap = gap
         self._offset = problem.sense.sign * problem.offset
         self._has_ended = threading.Event()
+        self._set_up = _SET_UP_SECONDS * (problem.entries + sum(problem.matrix.shape))
+        wait = _FAMILY_HEAD_START * self._set_up if is_family else 0.0
+        self._begins = turns.began + max(_HEAD_START, wait)
         self.blocks_bound = self.bound = -math.inf
         self.penalties: Penalties | None = None
         self.seconds = self.dominant_seconds = 0.0
@@ -123,13 +132,14 @@ class WholeModel:
         return self.blocks_bound > self.bound + _LEAD * gap
 
     def _run(self) -> None:
-        while now() < self._turns.began + _HEAD_START:
+        while now() < self._begins:
             if self._turns.deadline.passed:
                 return
             time.sleep(0.002)
         with self._turns.turn() as turn:
-            while turn.goes_on() and _Run(self, turn).has_been_outdated():
-                pass
+            while turn.goes_on() and self._turns.deadline.seconds_left > self._set_up:
+                if not _Run(self, turn).has_been_outdated():
+                    return
 
 
 class _Run(Watcher):

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple, cast, overload
 import numpy as np
 
 from ..content import fingerprint
-from ..errors import InputError
+from ..errors import InputError, naming
 from ..files import File, read, read_all
+from ..formats import pglib
 from ..formats.packing import unpacked_name
+from ..formats.text import read_text
 from ..problem import Problem
 from .recipes import RECIPES
 from .variations import vary
@@ -22,7 +24,7 @@ SPLITS = "train", "validation", "test"
 MAX_COUNT = 1_000_000
 # How the names of files that are not problems start and end.
 _OTHER_STARTS = ".", "readme", "licen"
-_OTHER_ENDINGS = ".dec", ".md", ".csv", ".json"
+_OTHER_ENDINGS = ".dec", ".blk", ".block", ".md", ".csv"
 
 # Makes or reads one problem.
 Maker = Callable[[], Problem]
@@ -183,4 +185,7 @@ def _distinct_problems(folder: Path, sense: str | None) -> dict[str, _Stored]:
 def _holds_problems(path: Path) -> bool:
     name = unpacked_name(path).name.lower()
     is_other = name.startswith(_OTHER_STARTS) or name.endswith(_OTHER_ENDINGS)
-    return path.is_file() and not is_other
+    if is_other or not path.is_file():
+        return False
+    with naming(path):
+        return not name.endswith(".json") or pglib.is_day(read_text(path))

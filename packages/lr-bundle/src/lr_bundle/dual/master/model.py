@@ -126,10 +126,11 @@ class Model:
         """The last master's, by slot."""
         return self._base.weights
 
-    def slots(self) -> Ints:
-        """Those of the cuts that are no rays."""
+    def best_slots(self, count: int) -> Ints:
+        """So many cuts that are no rays: the heaviest, and then the last in use."""
         parts = self._store.parts
-        return np.flatnonzero((parts != FREE) & (parts < self._base.keys.size - 1))
+        slots = np.flatnonzero((parts != FREE) & (parts < self._base.keys.size - 1))
+        return slots[np.lexsort((self._idle[slots], -self.weights[slots]))[:count]]
 
     def parts(self, slots: Ints) -> Ints:
         """The part of each cut."""
@@ -157,21 +158,22 @@ class Model:
         return height
 
     def adopt(self, other: "Model", slots: Ints, columns: Columns) -> None:
-        """Take over cuts of a model with the same parts, as far as there is room."""
+        """Take over cuts of a model with the same parts, while there is room."""
         store = other._store
         count = min(slots.size, self._errors.size - self._used)
-        chosen = np.argsort(-other.weights[slots], kind="stable")[:count]
+        slots = slots[:count]
         slopes = np.zeros((count, self.scale.size))
         for slope, (start, stop) in zip(
-            slopes, store.spans[slots[chosen]], strict=True
+            slopes, store.spans[slots], strict=True
         ):
             slope[store.coordinates[start:stop]] = store.values[start:stop]
-        heights = store.intercepts[slots[chosen]]
+        heights = store.intercepts[slots]
         cuts = Cuts(
-            -math.inf, slopes / other.scale, heights, store.parts[slots[chosen]]
+            -math.inf, slopes / other.scale, heights, store.parts[slots]
         )
         origin = np.zeros(self.scale.size)
-        self._add(cuts, origin, columns.take(chosen), np.empty_like(self._vectors))
+        columns = columns.take(np.arange(count))
+        self._add(cuts, origin, columns, np.empty_like(self._vectors))
 
     def recentre(self, point: Floats, value: float = -math.inf) -> None:
         """Move the centre to multipliers at which φ is at least `value`."""

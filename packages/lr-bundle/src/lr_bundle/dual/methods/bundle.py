@@ -187,7 +187,9 @@ class BundleState(State):
         )
         if pool and state.model.columns and same_parts:
             assert isinstance(oracle, Lagrangian)
-            slots = pool.solutions(self.model.slots())
+            # A node takes few steps, so cuts would pile up faster than they age.
+            handed_on = 2 * (self._parts + driver.lower.size)
+            slots = pool.solutions(self.model.best_slots(handed_on))
             columns = pool.get(slots)
             kept = oracle.admits(columns, self.model.parts(slots), self._parts)
             state.model.adopt(self.model, slots[kept], pool.get(slots[kept]))

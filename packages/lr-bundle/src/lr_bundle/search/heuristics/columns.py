@@ -9,7 +9,7 @@ from lr_instances import BlockMilp
 from lr_instances.arrays import Floats, Ints
 from lr_oracles.clock import Deadline
 
-from .restriction import Restrictions
+from ..restriction import Restrictions
 
 
 def search_columns(

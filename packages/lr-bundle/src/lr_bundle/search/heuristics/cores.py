@@ -13,7 +13,7 @@ from lr_oracles.protocols import InfeasibleError
 from lr_oracles.relaxation import solve_relaxation
 
 from ..incumbent import Incumbent
-from .restriction import Restrictions
+from ..restriction import Restrictions
 
 # No core is given longer, or one that HiGHS can't finish would be the last.
 _MOST_SECONDS = 20.0

@@ -79,14 +79,15 @@ def _descend(
     values = relaxed.values
     assert values is not None
     ceiling = brancher.incumbent.ceiling
-    down, up = brancher.splitter.split(domain, values, int(ranked[0]))
-    # Identical blocks share their values, and can't all have what each wants.
-    count = 1 if brancher.splitter.has_twins else ranked.size
+    splitter = brancher.splitter
+    count = ranked.size
     barred = barred[~np.isin(barred, ranked)]
     while True:
-        child = up.copy() if count else down
+        if count:
+            child = splitter.raised(domain, values, ranked[:count])
+        else:
+            child = splitter.split(domain, values, int(ranked[0]))[0]
         child[1, barred] = child[0, barred]
-        child[0, ranked[1:count]] = np.ceil(values[ranked[1:count]])
         deeper = brancher.solver.relax(child, relaxed.start, ceiling, Effort.NODE)
         if deeper.bound < ceiling:
             return child, deeper

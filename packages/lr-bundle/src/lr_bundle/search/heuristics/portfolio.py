@@ -10,11 +10,13 @@ from lr_oracles.clock import Deadline
 from lr_oracles.columns import Columns
 from lr_oracles.lagrangian import Lagrangian
 from lr_oracles.milp.oracle import MilpOracle
+from lr_oracles.protocols import Fixable, offers
 
 from ..incumbent import Incumbent
 from .columns import search_columns
 from .cores import search_cores
-from .restriction import Restrictions
+from .regrets import Regrets, has_penalties
+from ..restriction import Restrictions
 from .scenarios import search_first_stages
 
 # Each but the last has this share of the time that is left, within these seconds.
@@ -65,9 +67,16 @@ def search_restrictions(
             oracle, mix, solutions, incumbent, partial(lasts, share(2.0))
         )
         polish()
-    # The mix shares identical blocks' values out among them, so none is whole.
-    if not twins and goes_on():
-        is_whole = milp.integer & (np.abs(mix - mix.round()) <= _WHOLE)
+    oracle = new_oracle()
+    penalties = oracle.penalties(multipliers) if offers(oracle, Fixable) else None
+    if penalties and has_penalties(milp, penalties[1]):
+        regrets = Regrets(penalties, mix, solutions, incumbent)
+        regrets.search(restrictions, deadline, goes_on)
+        return
+    is_whole = milp.integer & (np.abs(mix - mix.round()) <= _WHOLE)
+    # The mix shares identical blocks' values out among them, so few may be whole.
+    is_spread = twins and 2 * is_whole.sum() < milp.integer.sum()
+    if not is_spread and goes_on():
         restrictions.solve(~is_whole, mix.round(), incumbent.offer, share())
     if solutions is not None and milp.blocks and not has_scenarios and goes_on():
         search_columns(milp, solutions, twins, incumbent.offer, share(0.5), goes_on)

@@ -4,6 +4,7 @@ import math
 from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from ...dual.loop import State, maximise
 from ...dual.master.model import MasterError
 from ...dual.stopping import Criterion
 from ...result import Status
+from ..restriction import Restrictions
 from .protocol import Domain, Effort, Integers, Relaxed
 
 _CRITERIA = {
@@ -89,7 +91,7 @@ class GeneralNodes:
     def relax(
         self, domain: Domain, start: Multipliers, cutoff: float, effort: Effort
     ) -> Relaxed:
-        if not self._propagate(domain):
+        if self._oracle.tightening_pays and not self._propagate(domain):
             return Relaxed(math.inf)
         try:
             if (domain[0] == domain[1]).all() and (lp := self._leaf(domain[0])):
@@ -150,7 +152,8 @@ class GeneralNodes:
             return Relaxed(bound)
 
         excluded = math.inf
-        if offers(oracle, Fixable) and math.isfinite(cutoff - bound):
+        may_fix = oracle.tightening_pays and math.isfinite(cutoff - bound)
+        if may_fix and offers(oracle, Fixable):
             x, penalties = np.array(oracle.penalties(driver.multipliers))[
                 :, self._variables
             ]
@@ -174,11 +177,24 @@ class GeneralNodes:
     ) -> Floats | None:
         if values.size == self._integer.size:
             return values
+        if effort is not Effort.EXACT:
+            return self._proposal(values)
         try:
             lp = self._leaf(values)
         except InfeasibleError:
             return None
         return lp.solution if lp else None
+
+    @cached_property
+    def _restrictions(self) -> Restrictions:
+        return Restrictions(self._milp)
+
+    def _proposal(self, values: Floats) -> Floats | None:
+        """Far quicker than `_leaf`, which has to prove its answer."""
+        found: list[Floats] = []
+        lower, upper = self._limits(np.array([values, values]))
+        self._restrictions.solve(lower < upper, lower, found.append, self._deadline)
+        return found[-1] if found else None
 
     def propose(
         self, values: Floats, start: Multipliers, goes_on: Callable[[], bool]

@@ -1,5 +1,7 @@
 """A model with most of its variables fixed, in HiGHS."""
 
+import math
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -60,6 +62,8 @@ class Restrictions:
         deadline: Deadline,
         *,
         is_start: bool = False,
+        allowance: float = 0.0,
+        seconds: float = math.inf,
     ) -> bool:
         """Optimise some variables, with the others fixed.
 
@@ -69,6 +73,8 @@ class Restrictions:
             offer: Gets each solution, over all the variables.
             deadline: When to stop.
             is_start: Whether `values` is a solution, for HiGHS to begin from.
+            allowance: How much worse than the best a solution may be.
+            seconds: About how long HiGHS may work, without the time that it pauses.
 
         Returns:
             Whether HiGHS finished.
@@ -79,19 +85,29 @@ class Restrictions:
             return True
         fixed = self._columns @ np.where(free, 0.0, values)
         matrix = self._columns[:, free].tocsr()
-        rows = Rows.of(matrix, self._sides[0] - fixed, self._sides[1] - fixed)
+        least, most = (side - fixed for side in self._sides)
+        kept = (np.diff(matrix.indptr) > 0) | (least > 0) | (most < 0)
+        rows = Rows.of(matrix[kept], least[kept], most[kept])
         lower, upper = (bounds[free] for bounds in self._bounds)
         model = highs.new_model(rows, lower, upper, milp.integer[free])
         columns = np.arange(lower.size, dtype=np.int32)
         model.changeColsCost(columns.size, columns, milp.costs[free] / self._unit)
         model.setOptionValue("mip_rel_gap", 0.0)
+        model.setOptionValue("mip_abs_gap", max(allowance / abs(self._unit), 1e-6))
 
         def report(solution: ArrayLike) -> None:
             whole = values.copy()
             whole[free] = solution
             offer(whole)
 
+        deadline = Deadline(parent=deadline)
+        began = math.inf
+
         def pause(_: object) -> None:
+            nonlocal began
+            began = min(began, time.thread_time())
+            if time.thread_time() > began + seconds:
+                deadline.halt()
             self._pause()
 
         model.cbMipImprovingSolution.subscribe(

@@ -1,0 +1,1 @@
+"""Unit commitment: its data, and its MILP."""

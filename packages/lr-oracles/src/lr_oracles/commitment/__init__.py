@@ -1,0 +1,1 @@
+"""The Lagrangian function of unit commitment, and the market at its prices."""
