@@ -9,7 +9,7 @@ import math
 import numpy as np
 from scipy import optimize, sparse
 
-from lr_instances import Assignment, BlockMilp, NetworkDesign
+from lr_instances import Assignment, BlockMilp, NetworkDesign, UnitCommitment
 
 
 def _optimum(costs, matrix, row_lower, row_upper, lower, upper, integer):
@@ -136,6 +136,9 @@ def _add_hull(milp, block, rows, bounds):
     for choice in itertools.product(*ranges):
         used = matrix[:, integers] @ np.array(choice)
         sides = milp.row_lower[inside] - used, milp.row_upper[inside] - used
+        is_broken = (sides[0] > 1e-9) | (sides[1] < -1e-9)
+        if is_broken[~matrix[:, continuous].any(axis=1)].any():
+            continue
         if not _is_feasible(matrix[:, continuous], *sides, *box):
             continue
         weight = len(bounds)
@@ -338,11 +341,32 @@ def small_fixed_charge(seed):
     )
 
 
+def small_day(seed):
+    """Two units for two periods. Ramps bind, and some days can't be served."""
+    rng = np.random.default_rng(seed)
+    outputs = np.sort(rng.integers(1, 9, (2, 3)))
+    was_on = rng.random(2) < 0.5
+    return UnitCommitment(
+        demand=rng.integers(2, 9, 2),
+        reserves=rng.integers(0, 2, 2),
+        piecewise_production=np.stack([outputs, rng.integers(1, 30, (2, 3))], axis=2),
+        startup=[[(1, cost)] for cost in rng.integers(0, 20, 2)],
+        ramp_up_limit=rng.integers(1, 6, 2),
+        ramp_down_limit=rng.integers(1, 6, 2),
+        ramp_shutdown_limit=rng.integers(3, 9, 2),
+        time_up_minimum=rng.integers(1, 3, 2),
+        unit_on_t0=was_on,
+        power_output_t0=was_on * outputs[:, 1],
+        renewable_maximum=rng.integers(0, 5, (1, 2)),
+    )
+
+
 FAMILIES = {
     "network": small_network,
     "assignment": small_assignment,
     "milp": small_milp,
     "fixed charge": small_fixed_charge,
+    "day": small_day,
 }
 
 

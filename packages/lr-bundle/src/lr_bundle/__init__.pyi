@@ -5,6 +5,7 @@ from .optima import dual_optimum
 from .result import History, Progress, Result, SearchHistory, Solution, Status
 from .solver import solve
 from .storage import load, load_all, save, save_solution
+from .tables import market, save_tables
 
 __all__ = [
     "History",
@@ -17,11 +18,13 @@ __all__ = [
     "dual_optimum",
     "load",
     "load_all",
+    "market",
     "methods",
     "plot",
     "plot_gaps",
     "plot_solution",
     "save",
     "save_solution",
+    "save_tables",
     "solve",
 ]

@@ -135,6 +135,13 @@ def solve(
         Path | None,
         Option(metavar="F", help="Save the results, with multipliers and history."),
     ] = None,
+    csv: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Save the prices and any solution as tables; for a day, with uplifts.",
+        ),
+    ] = None,
     plot: Annotated[
         Path | None,
         Option(metavar="F", help="Draw the bound and any solution against time."),
@@ -152,7 +159,7 @@ def solve(
     with ending_cleanly():
         inputs = [*files, *named_files(start, method, eta)]
         inputs += filter(None, [dec, known])
-        batch = Batch(inputs, as_json, out, plot, solution)
+        batch = Batch(inputs, as_json, out, plot, solution, csv)
         if method != "auto":
             named_method(method)  # A bad name is refused once, before any file is read.
         read = partial(

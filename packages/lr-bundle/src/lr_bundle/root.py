@@ -64,7 +64,11 @@ class Settings:
 def recast_of(problem: Problem | Oracle, options: BlockOptions) -> "Recast | None":
     """A MILP as the family's problem that it is, if it is one."""
     # Asking the families first spares them the loading of scipy.
-    families = lr_instances.NetworkDesign, lr_instances.Assignment
+    families = (
+        lr_instances.NetworkDesign,
+        lr_instances.Assignment,
+        lr_instances.UnitCommitment,
+    )
     if options.solvers or isinstance(problem, families):
         return None
     from lr_instances.families.recognition import recognise

@@ -6,15 +6,18 @@ import numpy as np
 
 from .arrays import Floats
 from .families.assignment import Assignment
+from .families.commitment.problem import UnitCommitment
 from .families.network import NetworkDesign
 from .problem import Problem
 
 # With more nodes than this, their numbers would overlap.
 _MAX_NUMBERED_NODES = 60
+# A dispatch sums its units into at most this many bands.
+_MAX_BANDS = 40
 
 
 def draw_solution(problem: Problem, values: Floats, axes: Any) -> None:
-    """Draw a design's open arcs, the agents' loads, or else the variables' values.
+    """Draw open arcs, agents' loads, a day's dispatch, or else the variables' values.
 
     Args:
         problem: Its family decides the picture.
@@ -25,9 +28,51 @@ def draw_solution(problem: Problem, values: Floats, axes: Any) -> None:
         _draw_design(problem, values, axes)
     elif isinstance(problem, Assignment):
         _draw_loads(problem, values, axes)
+    elif isinstance(problem, UnitCommitment):
+        _draw_dispatch(problem, values, axes)
     else:
         axes.plot(np.flatnonzero(values) + 1, values[values != 0], ".")
         axes.set(xlabel="variable", ylabel="value, where not 0")
+
+
+def draw_prices(multipliers: Floats, axes: Any) -> None:
+    """Draw a day's prices of energy and of reserve, by period."""
+    energy, reserve = multipliers.reshape(2, -1)
+    edges = np.arange(energy.size + 1) + 0.5
+    axes.stairs(energy, edges, baseline=None, label="energy", linewidth=2)
+    axes.stairs(reserve, edges, baseline=None, label="reserve", linewidth=2)
+    axes.set(title="convex-hull prices", xlabel="period", ylabel="price")
+    axes.locator_params("x", integer=True)
+    axes.grid(alpha=0.3)
+    axes.legend()
+
+
+def _draw_dispatch(day: UnitCommitment, values: Floats, axes: Any) -> None:
+    """The units are stacked, the cheapest lowest, under the renewables."""
+    x = day.layout.tables(values)
+    outputs = x.on * day.power_output_minimum[:, None] + x.above
+    running = np.flatnonzero(outputs.any(axis=1))
+    costs = day.piecewise_production[running, -1, 1] / day.power_output_maximum[running]
+    order = np.argsort(costs)
+    edges = np.arange(day.periods + 1) + 0.5
+    colour_scale = axes.scatter([], [], c=[], cmap="plasma")
+    colour_scale.set_clim(*np.quantile(costs if costs.size else [0.0], [0.05, 0.95]))
+    below = np.zeros(day.periods)
+    for band in filter(np.size, np.array_split(order, _MAX_BANDS)):
+        top = below + outputs[running[band]].sum(axis=0)
+        colour = colour_scale.to_rgba(np.median(costs[band]))
+        axes.stairs(top, edges, baseline=below, fill=True, color=colour)
+        below = top
+    if day.renewables:
+        style = {"fill": True, "color": "mediumseagreen", "label": "renewables"}
+        axes.stairs(below + x.renewable.sum(axis=0), edges, baseline=below, **style)
+    axes.stairs(day.demand, edges, baseline=None, color="black", label="demand")
+    axes.set(
+        title=f"dispatch of {running.size} units", xlabel="period", ylabel="output"
+    )
+    axes.locator_params("x", integer=True)
+    axes.legend(loc="lower right")
+    axes.figure.colorbar(colour_scale, ax=axes, label="average cost at full output")
 
 
 def _draw_loads(problem: Assignment, values: Floats, axes: Any) -> None:

@@ -176,9 +176,7 @@ def _decomposition(
         return _BLOCK_FILES.get(suffix, dec_format.parse)(read_text(Path(dec)), model)
 
 
-def _with_name_and_sense(
-    problem: _Parsed, name: str, sense: str | None
-) -> Problem:
+def _with_name_and_sense(problem: _Parsed, name: str, sense: str | None) -> Problem:
     if sense is None or Sense(sense) is problem.sense:
         return problem if problem.name == name else replace(problem, name=name)
     if isinstance(problem, NetworkDesign | UnitCommitment):

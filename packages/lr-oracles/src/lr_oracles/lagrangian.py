@@ -44,7 +44,7 @@ def _admit(
     needed: Ints,
     admitted: Bools,
 ) -> None:
-    """A column's nonzeros must hold the `needed` variables of its part that can't be 0."""
+    """A column must hold the `needed` variables of its part that can't be 0."""
     for column in range(admitted.size):
         is_inside = True
         present = 0

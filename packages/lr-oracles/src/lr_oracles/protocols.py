@@ -267,6 +267,18 @@ class Fixable(Protocol):
         """
 
 
+class Guiding(Protocol):
+    """An oracle that knows enough of its integers for a tree to need no trials."""
+
+    def guide(self) -> tuple[Floats, Ints]:
+        """Two arrays over the variables of `to_milp()`.
+
+        Returns:
+            How much branching on each matters, relative to the others; and two rows of
+            labels, which a variable shares with those that should change with it.
+        """
+
+
 @runtime_checkable
 class Repairable(Protocol):
     """An oracle that can make a mix meet the dualised rows, if it nearly does."""

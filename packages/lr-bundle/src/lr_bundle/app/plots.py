@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lr_instances import InputError, Problem, Sense
+from lr_instances import InputError, Problem, Sense, UnitCommitment
 from lr_instances.atomic import replacing
-from lr_instances.drawing import draw_solution
+from lr_instances.drawing import draw_prices, draw_solution
 from lr_instances.errors import missing, printable
 
 from ..comparison.runs import After
 from ..comparison.table import Row
 from ..optima import TOL
-from ..result import Result, SearchHistory
+from ..result import Result, SearchHistory, Solution
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -98,26 +98,45 @@ def plot(
     return figure
 
 
+def has_picture(problem: Problem, result: Result) -> bool:
+    """Whether `plot_solution` has anything to draw."""
+    return result.solution is not None or isinstance(problem, UnitCommitment)
+
+
 def plot_solution(problem: Problem, result: Result) -> Figure:
     """Draw the bound and the best objective closing in, beside the solution.
 
-    A design is shown by its open arcs and their loads, and an assignment by the agents'
-    loads.
+    A design is shown by its open arcs and their loads, an assignment by the agents'
+    loads, and a day by its prices and its dispatch.
 
     Args:
         problem: What was solved.
-        result: From a solve with `feasible=True` that found a solution.
+        result: From a solve that found a solution. A day's prices need none.
 
     Returns:
         A new figure.
     """
-    solution = result.solution
-    if solution is None:
+    if not has_picture(problem, result):
         raise InputError(
             f"{result.name} has no solution to draw; solve it with feasible=True"
         )
-    figure = _figure(15, 4.6)
-    by_time, by_nodes, drawing = figure.subplots(1, 3)
+    is_day = isinstance(problem, UnitCommitment)
+    has_four = is_day and result.solution is not None
+    figure = _figure(13, 8.5) if has_four else _figure(15, 4.6)
+    panels = figure.subplots(*((2, 2) if has_four else (1, 3)), squeeze=False).ravel()
+    if is_day:
+        draw_prices(result.multipliers, panels[2])
+    if result.solution is None:
+        plot(result, list(panels[:2]))
+    else:
+        _draw_search(result, result.solution, *panels[:2])
+        draw_solution(problem, result.solution.values, panels[-1])
+    return figure
+
+
+def _draw_search(
+    result: Result, solution: Solution, by_time: Axes, by_nodes: Axes
+) -> None:
     by_nodes.sharey(by_time)
     _two_axes([by_time, by_nodes])
     history = solution.history
@@ -133,15 +152,13 @@ def plot_solution(problem: Problem, result: Result) -> Figure:
     span = solution.objective - history.bound[0]
     first = history.objective[np.isfinite(history.objective).argmax()]
     if 0 < 2 * abs(span) < abs(first - solution.objective):
-        by_time.set_ylim(np.sort(solution.objective + span * np.array([-1.1, 2.0])))
+        by_time.set_ylim(*np.sort(solution.objective + span * np.array([-1.1, 2.0])))
     title = f"solution {solution.objective:.8g}, gap {100 * solution.gap:.3g}%"
     by_time.set(title=title, xlabel="seconds", ylabel="objective")
     by_time.ticklabel_format(axis="y", useOffset=False)
     by_nodes.set(xlabel="nodes")
     side = "upper" if result.sense is Sense.MAX else "lower"
     _add_legend(by_nodes, [f"{side} bound", f"best solution of {result.name}"])
-    draw_solution(problem, solution.values, drawing)
-    return figure
 
 
 def plot_gaps(rows: Sequence[Row], axes: Sequence[Axes] | None = None) -> Figure:

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from lr_instances import InputError, Problem
 from lr_instances.command import BAD_INPUT, FAILURE, INTERRUPTED, complain
+from lr_instances.errors import naming
 
 from ..cluster import connect, spread
 from ..result import Progress, Result, Status
 from ..storage import save, save_solution, summary
+from ..tables import TABLES, save_tables
 from .console import (
     check_outputs,
     compile_notice,
@@ -32,6 +34,7 @@ class Batch:
         inputs: The files that the command reads, which no output may overwrite.
         as_json: Whether to print JSON in place of the summary.
         out, picture, solution: Where to save the results, a plot and the solution.
+        folder: Where to save the tables.
 
     Attributes:
         code: The exit status.
@@ -44,8 +47,14 @@ class Batch:
         out: Path | None,
         picture: Path | None,
         solution: Path | None,
+        folder: Path | None,
     ) -> None:
-        check_outputs(inputs, [out, solution], picture)
+        tables = [folder / name for name in TABLES] if folder else []
+        if folder:
+            with naming(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+        check_outputs(inputs, [out, solution, *tables], picture)
+        self._folder = folder
         self._as_json = as_json
         self._out = out
         self._picture = picture
@@ -99,11 +108,12 @@ class Batch:
         self, problems: Iterable[Problem], solve: Solve, client: object
     ) -> Iterable[tuple[Problem, Callable[[], Result]]]:
         """Each problem, with what gives its result. Files are read only when needed."""
-        if self._solution or client:
+        if self._solution or self._folder or client:
             problems = list(problems)
-            if len(problems) > 1 and self._solution:
+            if len(problems) > 1 and (self._solution or self._folder):
+                option = "--solution" if self._solution else "--csv"
                 raise InputError(
-                    "--solution holds one problem's solution; "
+                    f"{option} holds one problem's solution; "
                     "--out holds those of several"
                 )
             if len(problems) > 1:
@@ -120,7 +130,7 @@ class Batch:
         except Exception as error:
             self._complain(FAILURE, f"{problem.name}: {type(error).__name__}: {error}")
             return
-        if self._out or self._picture or self._solution:
+        if self._out or self._picture or self._solution or self._folder:
             self._results.append(result)
             self._last = problem
         if self._as_json:
@@ -144,10 +154,17 @@ class Batch:
         found = results[0].solution if len(results) == 1 else None
         if found and self._solution:
             save_solution(found, self._solution)
-        if self._last and self._picture:
-            from .plots import plot, plot_solution, save_figure
+        problem = self._last
+        is_alone = len(results) == 1 and results[0].status is not Status.INFEASIBLE
+        if problem and is_alone and self._folder:
+            save_tables(problem, results[0], self._folder)
+        if problem and self._picture:
+            from .plots import has_picture, plot, plot_solution, save_figure
 
-            figure = plot_solution(self._last, results[0]) if found else plot(results)
+            if is_alone and has_picture(problem, results[0]):
+                figure = plot_solution(problem, results[0])
+            else:
+                figure = plot(results)
             save_figure(figure, self._picture)
 
 

@@ -1,12 +1,11 @@
 """A comparison as text and as CSV."""
 
-import csv
 from collections.abc import Sequence
 from pathlib import Path
 
-from lr_instances.atomic import replacing
 from lr_instances.errors import printable
 
+from ..tables import write_csv
 from .runs import After, Cell, Column
 from .table import Row
 
@@ -34,18 +33,14 @@ def save_csv(source: str, rows: Sequence[Row], path: Path) -> None:
         path: The file appears whole or not at all.
     """
     header = ["source", "method", "start", "iterations", "goal", "eta", *Cell._fields]
-    with (
-        replacing(path) as scratch,
-        scratch.open("w", newline="", encoding="utf-8") as file,
-    ):
-        writer = csv.writer(file)
-        writer.writerow(header)
-        for row in rows:
-            names = [_as_plain_text(name) for name in (source, row.method, row.start)]
-            for column, cell in row.cells.items():
-                iterations = column.iterations if isinstance(column, After) else ""
-                goal = "" if isinstance(column, After) else column.gap
-                writer.writerow([*names, iterations, goal, row.etas[column], *cell])
+    lines: list[Sequence[object]] = [header]
+    for row in rows:
+        names = source, row.method, row.start
+        for column, cell in row.cells.items():
+            iterations = column.iterations if isinstance(column, After) else ""
+            goal = "" if isinstance(column, After) else column.gap
+            lines.append([*names, iterations, goal, row.etas[column], *cell])
+    write_csv(lines, path)
 
 
 def _cell_text(column: Column, cell: Cell) -> str:
@@ -60,10 +55,3 @@ def _cell_text(column: Column, cell: Cell) -> str:
     if cell.reached < 1:
         text += f" ({cell.reached:.0%} reach it)"
     return text
-
-
-def _as_plain_text(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
-    if text.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + printable(text)
-    return printable(text)

@@ -13,8 +13,8 @@ from lr_oracles.clock import Deadline
 
 from ..result import Result, Solution
 from ..storage import load_values
-from .restriction import Restrictions
 from .incumbent import TOLERANCE, Incumbent
+from .restriction import Restrictions
 
 Known: TypeAlias = (
     Result | Solution | Mapping[str, float] | str | PathLike[str] | ArrayLike

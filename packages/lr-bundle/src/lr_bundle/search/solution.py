@@ -15,8 +15,8 @@ from lr_oracles.options import BlockOptions
 from ..dual.driver import Callback
 from ..result import OPTIMAL_GAP, Progress, Result, SearchHistory, Solution, Status
 from .contest import Contest
-from .restriction import Restrictions
 from .incumbent import Incumbent
+from .restriction import Restrictions
 from .schedule import Root, Search
 
 # The search ends this share of its time early, or at most these seconds, since HiGHS

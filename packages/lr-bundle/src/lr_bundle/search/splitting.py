@@ -33,7 +33,9 @@ class Splitter:
         self._homes = np.full((variables.size, 3), -1)
         if not twins:
             return
-        size = max(int(blocks.max()) for blocks in (variables[None], *twins) if blocks.size)
+        size = max(
+            int(blocks.max()) for blocks in (variables[None], *twins) if blocks.size
+        )
         # The last entry is for the −1 of any variable that stands for none.
         numbers = np.full(size + 2, -1)
         numbers[variables] = np.arange(variables.size)

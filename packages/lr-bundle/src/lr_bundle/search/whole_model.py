@@ -1,7 +1,8 @@
 """HiGHS on the whole model, whose solutions are checked and whose bound counts.
 
-It runs on a thread of its own, once the blocks have had a head start. It has at least
-half of one core, and most of it for as long as they give no better bound than its own.
+It runs on a thread of its own, once the blocks have had a head start. On a general
+model it has at least half of one core, and most of it for as long as they give no
+better bound than its own. On a family's problem it has half at most.
 """
 
 import math
@@ -26,8 +27,8 @@ from lr_oracles.magnitudes import usual_sizes
 from lr_oracles.protocols import Fixable, offers
 from lr_oracles.rows import Rows
 
-from .restriction import Restrictions
 from .incumbent import Incumbent
+from .restriction import Restrictions
 from .turns import Turn, Turns
 
 # The seconds that the blocks have to themselves, which is enough for many models.
@@ -40,6 +41,8 @@ _FAMILY_HEAD_START = 4.0
 # HiGHS's time over that of all else together; and its least weight, beside which the
 # tree's is small unless the blocks lead.
 _SHARE, _LEAST_WEIGHT = 1.2, 3.0
+# Its share on a family's problem, unless its bound is the better.
+_FAMILY_SHARE = 0.2
 # The blocks lead if they close this share of HiGHS's gap. A root that is still rising
 # is given so many seconds to do that.
 _LEAD, _GRACE = 0.2, 1.0
@@ -72,13 +75,19 @@ class WholeModel:
     """
 
     def __init__(
-        self, problem: BlockMilp, incumbent: Incumbent, turns: Turns, gap: float, is_family: bool
+        self,
+        problem: BlockMilp,
+        incumbent: Incumbent,
+        turns: Turns,
+        gap: float,
+        is_family: bool,
     ) -> None:
         self._problem = problem
         self._incumbent = incumbent
         self._turns = turns
         self._gap = gap
         self._offset = problem.sense.sign * problem.offset
+        self._is_family = is_family
         self._has_ended = threading.Event()
         self._set_up = _SET_UP_SECONDS * (problem.entries + sum(problem.matrix.shape))
         wait = _FAMILY_HEAD_START * self._set_up if is_family else 0.0
@@ -124,9 +133,8 @@ class WholeModel:
     @property
     def blocks_lead(self) -> bool:
         """Whether their bound is well above HiGHS's, or may yet be."""
-        if self.bound == -math.inf or (
-            self.penalties is None and self.seconds < _GRACE
-        ):
+        is_early = self.penalties is None and self.seconds < _GRACE
+        if self._is_family or self.bound == -math.inf or is_early:
             return True
         gap = min(self._incumbent.cost - self.bound, 0.1 * abs(self.bound))
         return self.blocks_bound > self.bound + _LEAD * gap
@@ -231,6 +239,9 @@ class _Run(Watcher):
         whole.dominant_seconds += 0.0 if leads else passed
         others = whole._turns.weight - self._turn.weight
         self._turn.weight = max(_SHARE * others, 1.0 if leads else _LEAST_WEIGHT)
+        if whole._is_family:
+            share = 1.0 if whole.bound > whole.blocks_bound else _FAMILY_SHARE
+            self._turn.weight = share * (others or 1.0)
         is_news = (whole.penalties, self._incumbent.cutoff)
         if leads and (is_news[0] is not self._penalties or is_news[1] < self._cutoff):
             self._penalties, self._cutoff = is_news

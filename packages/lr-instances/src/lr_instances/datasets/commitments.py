@@ -21,7 +21,9 @@ _POINTS = 4
 _MOST_UNITS = 100_000
 
 
-def random_commitment(units: int, periods: int = 48, *, seed: int = 0) -> UnitCommitment:
+def random_commitment(
+    units: int, periods: int = 48, *, seed: int = 0
+) -> UnitCommitment:
     """Hours of a fleet with wind, whose demand is that of a schedule, so it can be met.
 
     Args:
@@ -31,7 +33,9 @@ def random_commitment(units: int, periods: int = 48, *, seed: int = 0) -> UnitCo
     """
     check_periods(periods)
     if not 1 <= units <= _MOST_UNITS or seed < 0:
-        raise InputError(f"units must be from 1 to {_MOST_UNITS:,}, and seed at least 0")
+        raise InputError(
+            f"units must be from 1 to {_MOST_UNITS:,}, and seed at least 0"
+        )
     rng = np.random.default_rng([seed, units])
     kinds = _KINDS[rng.choice(len(_KINDS), units, p=_KINDS[:, 0]), 1:]
     varied = (kinds * rng.uniform(0.7, 1.3, kinds.shape)).T
@@ -95,7 +99,7 @@ def _schedule(
     """
     on = is_wanted.copy()
     usual = np.floor(0.75 * spans)
-    above = on * usual[:, None]
+    above = np.where(on, usual[:, None], 0.0)
     ages = times.copy()
     for period in range(1, on.shape[1]):
         was_on = on[:, period - 1]

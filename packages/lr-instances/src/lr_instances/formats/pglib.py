@@ -52,7 +52,9 @@ def parse(text: str) -> UnitCommitment:
     for name, renewable in renewables.items():
         with naming(f"renewable {name!r}"):
             for key in _OUTPUTS:
-                column = columns.setdefault(key.replace("power_output", "renewable"), [])
+                column = columns.setdefault(
+                    key.replace("power_output", "renewable"), []
+                )
                 column.append(_series(_fields(renewable), key, periods))
     for key in ("demand", "reserves") if "reserves" in day else ("demand",):
         columns[key] = _series(day, key, periods)
@@ -132,7 +134,9 @@ def _table(fields: dict[str, Any], key: str) -> list[tuple[float, float]]:
     rows = _list(fields, key)
     first, second = _TABLES[key]
     with naming(key):
-        return [(_number(row, first), _number(row, second)) for row in map(_fields, rows)]
+        return [
+            (_number(row, first), _number(row, second)) for row in map(_fields, rows)
+        ]
 
 
 def spell(day: UnitCommitment) -> str:

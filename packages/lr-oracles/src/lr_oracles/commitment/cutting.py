@@ -48,11 +48,14 @@ class Cutter:
         x = layout.indices()
         points = x.point[layout.points.cumsum() - layout.points]
         categories = x.category[layout.categories.cumsum() - layout.categories]
-        self._firsts = np.column_stack([each[:, 0] for each in (*x[:5], points, categories)])
+        self._firsts = np.column_stack(
+            [each[:, 0] for each in (*x[:5], points, categories)]
+        )
         self._renewables = x.renewable.copy()
         ranges = day.renewable_minimum, day.renewable_maximum
         self._totals = np.sum(ranges, axis=1)
-        # Reserve that is worth nothing is held only so far, or 1e9 would swamp the cuts.
+        # Reserve that is worth nothing is held only so far, or 1e9 would swamp the
+        # cuts.
         self._enough = float(np.abs(day.demand).max() + day.reserves.max())
 
     def _deal(self, parts: int) -> _Deal:
@@ -72,9 +75,13 @@ class Cutter:
         day = self._day
         deal = self._deal(parts)
         owners = day.layout.row_owners().clip(max=day.units - 1)
-        result = deal.units[owners].repeat(day.periods)
+        result: Ints = deal.units[owners].repeat(day.periods)
         day.layout.tables(result).renewable[:] = deal.periods
         return result
+
+    def renewable_output(self, prices: Floats) -> Floats:
+        """By period, what all the renewables give at those prices."""
+        return np.asarray(np.where(prices[ENERGY] > 0, *self._totals[::-1]))
 
     def cuts(
         self, prices: Floats, schedules: Schedules, sources: Ints, parts: int
@@ -86,7 +93,7 @@ class Cutter:
         _hold_less(prices, schedules, sources, self._enough)
         _subtract_units(self._fleet, schedules, sources, deal.units, slopes)
         heights = np.bincount(deal.units, schedules.costs[sources], parts)
-        renewable = np.where(prices[ENERGY] > 0, self._totals[1], self._totals[0])
+        renewable = self.renewable_output(prices)
         slopes[deal.periods, ENERGY, np.arange(day.periods)] -= renewable
         heights -= np.bincount(deal.periods, prices[ENERGY] * renewable, parts)
         slopes[-1] += day.demand, day.reserves
@@ -106,13 +113,17 @@ class Cutter:
             np.zeros(parts + 1, np.int64), np.empty(size, np.int64), np.empty(size)
         )
         renewables = self._renewables, renewable
-        _list_all(self._fleet, self._firsts, schedules, sources, *renewables, deal, columns)
+        _list_all(
+            self._fleet, self._firsts, schedules, sources, *renewables, deal, columns
+        )
         starts, variables, values = columns
         return Columns(starts, variables[: starts[-1]], values[: starts[-1]])
 
 
 @kernel
-def _hold_less(prices: Floats, schedules: Schedules, sources: Ints, most: float) -> None:
+def _hold_less(
+    prices: Floats, schedules: Schedules, sources: Ints, most: float
+) -> None:
     for unit in sources:
         for period in range(prices.shape[1]):
             if schedules.reserve[unit, period] > most and prices[RESERVE, period] == 0:
@@ -157,7 +168,9 @@ def _list_all(
     for part in range(columns.starts.size - 1):
         while place < deal.order.size and deal.units[deal.order[place]] == part:
             unit = deal.order[place]
-            count = _list_unit(fleet, firsts[unit], schedules, sources[unit], columns, count)
+            count = _list_unit(
+                fleet, firsts[unit], schedules, sources[unit], columns, count
+            )
             place += 1
         for period in range(deal.periods.size):
             if deal.periods[period] == part:
@@ -176,7 +189,7 @@ def _list_unit(
     columns: Columns,
     count: int,
 ) -> int:
-    """Append a schedule's nonzeros. `firsts` has the unit's first variable of each kind."""
+    """Append a schedule's nonzeros, given the unit's first variable of each kind."""
     on, start, stop, above, reserve, point, category = firsts
     unit = unit_of(fleet, source)
     states = schedules.states[source]
@@ -191,7 +204,9 @@ def _list_unit(
         output = schedules.above[source, period]
         count = _append(columns, count, on + period, 1.0)
         count = _append(columns, count, above + period, output)
-        count = _append(columns, count, reserve + period, schedules.reserve[source, period])
+        count = _append(
+            columns, count, reserve + period, schedules.reserve[source, period]
+        )
         if states[period] >= 0:
             count = _append(columns, count, start + period, 1.0)
             paid = category + states[period] * periods + period

@@ -10,7 +10,9 @@ from ..blocks.units.fleet import OFF, Fleet
 from ..magnitudes import is_penalty
 
 
-def merit_order(day: UnitCommitment, fleet: Fleet, allowed: Bools) -> tuple[Floats, float]:
+def merit_order(
+    day: UnitCommitment, fleet: Fleet, allowed: Bools
+) -> tuple[Floats, float]:
     """By period, the price at which supply meets demand; and the usual size of prices.
 
     A unit offers nothing under its least average cost, unless it must run all day.
@@ -49,6 +51,8 @@ def merit_order(day: UnitCommitment, fleet: Fleet, allowed: Bools) -> tuple[Floa
 
     sizes = np.abs(offers[offers != 0])
     sizes = sizes[~is_penalty(sizes)]
-    start_prices = np.abs(day.startup[:, -1, 1]).sum() / (day.power_output_maximum.sum())
+    start_prices = np.abs(day.startup[:, -1, 1]).sum() / (
+        day.power_output_maximum.sum()
+    )
     usual = float(np.median(sizes)) if sizes.size else float(start_prices)
     return prices, usual or 1.0

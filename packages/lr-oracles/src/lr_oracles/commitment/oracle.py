@@ -9,7 +9,7 @@ from lr_instances import UnitCommitment
 from lr_instances.arrays import Floats, Ints
 
 from ..blocks.protocol import COST_ERROR
-from ..blocks.units.fleet import OFF, ON, RESERVE, Fleet, allowed_moves
+from ..blocks.units.fleet import ENERGY, OFF, ON, RESERVE, Fleet, allowed_moves
 from ..blocks.units.forcing import force_units
 from ..blocks.units.schedules import Schedules, schedule_units
 from ..columns import FEASIBILITY, Columns
@@ -25,6 +25,10 @@ from .shortages import shortage, unmet_periods
 _PERIODS_PER_THREAD = 5_000
 # Multipliers of this many times their scale may be on their way to infinity.
 _DIVERGING = 1e4
+# What branching on a start or a stop gains, beside branching on a period of the run.
+_SWITCH_WEIGHT = 0.3
+# The periods that a heuristic lets go together.
+_SPELL = 6
 
 
 class CommitmentOracle(Lagrangian):
@@ -68,7 +72,9 @@ class CommitmentOracle(Lagrangian):
             for same in equal_rows(_by_unit(self._allowed[twins])):
                 self._sources[twins[same]] = twins[same[0]]
         solved = np.flatnonzero(self._sources == np.arange(day.units))
-        threads = min(self._most_threads, solved.size * day.periods // _PERIODS_PER_THREAD)
+        threads = min(
+            self._most_threads, solved.size * day.periods // _PERIODS_PER_THREAD
+        )
         # Files list units by kind, and some kinds take far longer.
         self._order = solved[np.argsort(solved % max(threads, 1), kind="stable")]
         self._threads = Threads(threads, solved.size)
@@ -121,12 +127,6 @@ class CommitmentOracle(Lagrangian):
             )
         return schedules
 
-    def profits(self, multipliers: Floats) -> Floats:
-        """The most that each unit and then each renewable can earn at some prices."""
-        prices = self._as_prices(self._checked(multipliers, 1))
-        schedules = self._schedules(self._fleet, prices)
-        return np.append(-schedules.costs[self._sources], self._earnings(prices))
-
     def penalties(self, multipliers: Floats) -> tuple[Floats, Floats]:
         """See `Fixable`. They are given for whether each unit is on."""
         day = self.problem
@@ -144,10 +144,19 @@ class CommitmentOracle(Lagrangian):
         day.layout.tables(losses).on[:] = rises.clip(min=0)
         return x, losses
 
-    def _earnings(self, prices: Floats) -> Floats:
+    def guide(self) -> tuple[Floats, Ints]:
+        """See `Guiding`. Dear starts matter most. A place is a unit or a spell."""
         day = self.problem
-        outputs = np.where(prices[0] > 0, day.renewable_maximum, day.renewable_minimum)
-        return np.asarray(outputs @ prices[0])
+        weights = np.zeros(self.variables())
+        tables = day.layout.tables(weights)
+        least_cost = 0.1 * self._usual_price * day.power_output_maximum
+        tables.on[:] = np.sqrt(np.abs(day.startup[:, 0, 1]) + least_cost)[:, None]
+        tables.start[:] = tables.stop[:] = _SWITCH_WEIGHT * tables.on
+        owners = day.layout.row_owners()
+        spells = owners.max() + 1 + np.arange(day.periods) // _SPELL
+        return weights, np.array(
+            [owners.repeat(day.periods), np.tile(spells, owners.size)]
+        )
 
     def _as_prices(self, multipliers: Floats) -> Floats:
         prices = multipliers.astype(np.float64).reshape(2, -1)
@@ -157,7 +166,8 @@ class CommitmentOracle(Lagrangian):
     def _value(self, prices: Floats, schedules: Schedules) -> float:
         linear = prices.ravel() * self.rhs
         bounds = schedules.bounds[self._sources]
-        terms = np.concatenate([linear, bounds, -self._earnings(prices)])
+        renewables = -prices[ENERGY] * self._cutter.renewable_output(prices)
+        terms = np.concatenate([linear, bounds, renewables])
         error = rounding_error(terms.size, float(np.abs(terms).sum()))
         return float(terms.sum()) - error
 
@@ -182,7 +192,9 @@ class CommitmentOracle(Lagrangian):
 
         def is_unmet(direction: Floats) -> bool:
             margin = FEASIBILITY * np.abs(direction.ravel()) @ self.row_sizes()
-            return bool(self._value(direction, self._schedules(fleet, direction)) > margin)
+            return bool(
+                self._value(direction, self._schedules(fleet, direction)) > margin
+            )
 
         if cause := unmet_periods(prices, is_unmet):
             raise InfeasibleError(cause)

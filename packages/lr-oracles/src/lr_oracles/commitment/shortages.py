@@ -35,7 +35,10 @@ def shortage(day: UnitCommitment, allowed: Bools) -> str | None:
         (demand - most, "its demand is {0} and the most that can be made {1}"),
         (wanted - most, "its demand and reserve are {2}, and the capacity {1}"),
         (least - demand, "its demand is {0} and the least that must be made {3}"),
-        (day.reserves - headroom, "its reserve is {4} and the most that can be held {5}"),
+        (
+            day.reserves - headroom,
+            "its reserve is {4} and the most that can be held {5}",
+        ),
         (
             np.minimum(demand - most_forced, least + smallest - demand),
             "its demand of {0} needs a further unit, and leaves no room for one",

@@ -163,14 +163,10 @@ class Model:
         count = min(slots.size, self._errors.size - self._used)
         slots = slots[:count]
         slopes = np.zeros((count, self.scale.size))
-        for slope, (start, stop) in zip(
-            slopes, store.spans[slots], strict=True
-        ):
+        for slope, (start, stop) in zip(slopes, store.spans[slots], strict=True):
             slope[store.coordinates[start:stop]] = store.values[start:stop]
         heights = store.intercepts[slots]
-        cuts = Cuts(
-            -math.inf, slopes / other.scale, heights, store.parts[slots]
-        )
+        cuts = Cuts(-math.inf, slopes / other.scale, heights, store.parts[slots])
         origin = np.zeros(self.scale.size)
         columns = columns.take(np.arange(count))
         self._add(cuts, origin, columns, np.empty_like(self._vectors))

@@ -13,10 +13,10 @@ from lr_oracles.milp.oracle import MilpOracle
 from lr_oracles.protocols import Fixable, offers
 
 from ..incumbent import Incumbent
+from ..restriction import Restrictions
 from .columns import search_columns
 from .cores import search_cores
 from .regrets import Regrets, has_penalties
-from ..restriction import Restrictions
 from .scenarios import search_first_stages
 
 # Each but the last has this share of the time that is left, within these seconds.

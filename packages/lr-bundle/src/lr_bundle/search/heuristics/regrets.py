@@ -1,7 +1,7 @@
-"""A heuristic for blocks with penalties: HiGHS on the choices that cost least to change.
+"""A heuristic for blocks with penalties: HiGHS on the choices that are cheap to change.
 
-A solution's gap to the Lagrangian bound is the sum of its blocks' regrets, so a good one
-differs from the blocks' own solutions only where the penalties are small.
+A solution's gap to the Lagrangian bound is the sum of its blocks' regrets, so a good
+one differs from the blocks' own solutions only where the penalties are small.
 """
 
 from collections.abc import Callable
@@ -77,7 +77,10 @@ class Regrets:
         self._rng = np.random.default_rng(0)
 
     def search(
-        self, restrictions: Restrictions, deadline: Deadline, goes_on: Callable[[], bool]
+        self,
+        restrictions: Restrictions,
+        deadline: Deadline,
+        goes_on: Callable[[], bool],
     ) -> None:
         """Offer solutions until the deadline, or until a try has freed every choice."""
         incumbent = self._incumbent

@@ -12,7 +12,7 @@ from lr_instances import BlockMilp
 from lr_instances.arrays import Floats, Ints
 from lr_oracles.clock import Deadline
 from lr_oracles.lagrangian import Lagrangian
-from lr_oracles.protocols import Fixable, InfeasibleError, offers
+from lr_oracles.protocols import Fixable, Guiding, InfeasibleError, offers
 from lr_oracles.relaxation import Relaxation, solve_relaxation
 from lr_oracles.rows import Rows, propagate
 
@@ -82,6 +82,12 @@ class GeneralNodes:
         sizes = np.abs(milp.costs[variables]) + milp.cost_unit()
         blocks = milp.variable_blocks[variables] + 1
         self.integers = Integers(variables, np.sqrt(sizes), np.array([blocks, blocks]))
+        if offers(oracle, Guiding):
+            weights, places = oracle.guide()
+            self.integers = Integers(
+                variables, weights[variables], places[:, variables]
+            )
+            self.reliability = 0
 
     def root(
         self, multipliers: Floats, mix: Floats | None

@@ -72,7 +72,7 @@ class Layout:
         return _owners(self.categories)
 
     def row_owners(self) -> Ints:
-        """By row of all the tables, its unit. The renewables are numbered after those."""
+        """By row of all the tables, its unit. Renewables are numbered after those."""
         units = np.arange(self.points.size)
         renewables = units.size + np.arange(self._heights[5])
         others = self.point_owners()[0], self.category_owners()[0]

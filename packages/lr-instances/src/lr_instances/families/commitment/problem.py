@@ -2,13 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ...arrays import LARGEST, Bools, Floats, Ints, floats, indices, mask, require, store
+from ...arrays import (
+    LARGEST,
+    Bools,
+    Floats,
+    Ints,
+    floats,
+    indices,
+    mask,
+    require,
+    store,
+)
 from ...errors import EntryError, InputError
 from ...names import GridNames
 from ...sense import Sense
@@ -28,10 +38,8 @@ _LONGEST_TIME = 2**53
 
 RAMPS = "ramp_up_limit", "ramp_down_limit", "ramp_startup_limit", "ramp_shutdown_limit"
 TIMES = "time_up_minimum", "time_down_minimum", "time_up_t0", "time_down_t0"
-
-
-def _unset() -> Any:
-    return field(default=None)
+# Stands for a field that is worked out from the others.
+_DEFAULT: Any = None
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -73,24 +81,24 @@ class UnitCommitment:
     sense: ClassVar[Sense] = Sense.MIN
 
     demand: Floats
-    reserves: Floats = _unset()
+    reserves: Floats = _DEFAULT
     piecewise_production: Floats
-    startup: Floats = _unset()
-    power_output_minimum: Floats = _unset()
-    power_output_maximum: Floats = _unset()
-    ramp_up_limit: Floats = _unset()
-    ramp_down_limit: Floats = _unset()
-    ramp_startup_limit: Floats = _unset()
-    ramp_shutdown_limit: Floats = _unset()
-    time_up_minimum: Ints = _unset()
-    time_down_minimum: Ints = _unset()
-    must_run: Bools = _unset()
-    unit_on_t0: Bools = _unset()
-    power_output_t0: Floats = _unset()
-    time_up_t0: Ints = _unset()
-    time_down_t0: Ints = _unset()
-    renewable_minimum: Floats = _unset()
-    renewable_maximum: Floats = _unset()
+    startup: Floats = _DEFAULT
+    power_output_minimum: Floats = _DEFAULT
+    power_output_maximum: Floats = _DEFAULT
+    ramp_up_limit: Floats = _DEFAULT
+    ramp_down_limit: Floats = _DEFAULT
+    ramp_startup_limit: Floats = _DEFAULT
+    ramp_shutdown_limit: Floats = _DEFAULT
+    time_up_minimum: Ints = _DEFAULT
+    time_down_minimum: Ints = _DEFAULT
+    must_run: Bools = _DEFAULT
+    unit_on_t0: Bools = _DEFAULT
+    power_output_t0: Floats = _DEFAULT
+    time_up_t0: Ints = _DEFAULT
+    time_down_t0: Ints = _DEFAULT
+    renewable_minimum: Floats = _DEFAULT
+    renewable_maximum: Floats = _DEFAULT
     unit_names: Sequence[str] = ()
     renewable_names: Sequence[str] = ()
     name: str = "unit commitment"
@@ -357,7 +365,9 @@ class UnitCommitment:
 def check_periods(periods: int) -> None:
     """Refuse a horizon that is empty, or too long."""
     if not 1 <= periods <= MOST_PERIODS:
-        raise InputError(f"has {periods:,} periods, but needs from 1 to {MOST_PERIODS:,}")
+        raise InputError(
+            f"has {periods:,} periods, but needs from 1 to {MOST_PERIODS:,}"
+        )
 
 
 def _lengths(padded: Floats) -> Ints:

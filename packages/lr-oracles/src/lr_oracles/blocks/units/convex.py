@@ -48,7 +48,8 @@ def ramp(
 ) -> tuple[int, float]:
     """The least function(x) − reward·min(cap, x + up) from which q is within a ramp.
 
-    The falling part of that sum moves left by `down`, and its rising part right by `up`.
+    The falling part of that sum moves left by `down`, and its rising part right by
+    `up`.
 
     Returns:
         How many rows of `result` are set, at most two more than `function` has; and the
@@ -119,7 +120,7 @@ def add(
 
 @kernel
 def is_under(one: Floats, other: Floats) -> bool:
-    """Whether `one` is nowhere higher. As it is convex, the other's breakpoints tell."""
+    """Whether `one` is nowhere higher. It is convex, so the other's points tell."""
     if one[0, X] > other[0, X] or one[-1, X] < other[-1, X]:
         return False
     piece = 0

@@ -23,7 +23,8 @@ class Unit(NamedTuple):
     Attributes:
         minimum, span: Its output while it is on.
         up, down: Its ramps.
-        start_cap, stop_cap: The most output and reserve in a run's first and last period.
+        start_cap, stop_cap: The most output and reserve in a run's first and last
+            period.
         initial: Its output before the first period.
         slack: How far rounding may carry its output past a limit.
         up_time, down_time: Its minimum times, at least 1.
@@ -152,7 +153,7 @@ def unit_of(fleet: Fleet, number: int) -> Unit:
 
 @kernel
 def _lower_hulls(given: Floats, curves: Floats, points: Ints, lengths: Ints) -> None:
-    """Andrew's monotone chain, on points (output, cost) in the order of their outputs."""
+    """Andrew's monotone chain, on points (output, cost) in the order of output."""
     for unit in range(len(given)):
         curve = curves[unit]
         count = 0

@@ -79,7 +79,7 @@ def _runs(
     from_stop: Floats,
     totals: Floats,
 ) -> None:
-    """Set `totals`, by stop, to the least cost of the run from `start` and all after."""
+    """Set `totals`, by stop, to the least cost of a run from `start` and the rest."""
     periods = prices.shape[1]
     function = functions[0]
     last = functions[1]

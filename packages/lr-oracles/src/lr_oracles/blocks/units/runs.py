@@ -19,7 +19,8 @@ class Path(NamedTuple):
     """The least costs of the periods before each. All have one entry past the last.
 
     Attributes:
-        stopped, run_start: If it is the first without the unit; and when that run began.
+        stopped, run_start: If it is the first without the unit; and when that run
+            began.
         idle, idle_since: If the unit has been off for long enough to start.
         earliest: The earliest stop since which the unit may have been off.
         start_stop: The stop before the best start.
@@ -39,7 +40,9 @@ class Path(NamedTuple):
 def new_path(periods: int) -> Path:
     reals = np.empty((3, periods + 1))
     wholes = np.empty((4, periods + 1), np.int64)
-    return Path(reals[0], reals[1], reals[2], wholes[0], wholes[1], wholes[2], wholes[3])
+    return Path(
+        reals[0], reals[1], reals[2], wholes[0], wholes[1], wholes[2], wholes[3]
+    )
 
 
 @kernel
@@ -86,7 +89,9 @@ def category_of(unit: Unit, stop: int, start: int) -> int:
             # The window reaches back before the day, so the initial state decides.
             applies = start + unit.time_down < end
         else:
-            applies = stop != INITIAL and unit.categories[category, 0] <= start - stop < end
+            applies = (
+                stop != INITIAL and unit.categories[category, 0] <= start - stop < end
+            )
         if applies and unit.categories[category, 1] < unit.categories[best, 1]:
             best = category
     return best
@@ -118,12 +123,13 @@ def best_start(unit: Unit, allowed: Bools, path: Path, period: int) -> float:
 @kernel
 def may_stop(allowed: Bools, period: int) -> bool:
     """Whether a period of the day may be the first without the unit."""
-    return period < allowed.shape[1] and allowed[STOP, period] and allowed[OFF, period]
+    is_within = period < allowed.shape[1]
+    return bool(is_within and allowed[STOP, period] and allowed[OFF, period])
 
 
 @kernel
 def _finish(path: Path) -> tuple[float, int]:
-    """The least cost of the day, and its last stop. The end of the day counts as one."""
+    """The least cost of the day, and its last stop, which may be the day's end."""
     periods = path.stopped.size - 1
     least = path.idle[periods]
     last = path.idle_since[periods]
@@ -136,7 +142,12 @@ def _finish(path: Path) -> tuple[float, int]:
 
 @kernel
 def _free_cost(
-    unit: Unit, prices: Floats, period: int, wanted: float, is_first: bool, is_last: bool
+    unit: Unit,
+    prices: Floats,
+    period: int,
+    wanted: float,
+    is_first: bool,
+    is_last: bool,
 ) -> float:
     cap, top = limits(unit, is_first, is_last)
     above = min(wanted, top)
@@ -228,7 +239,9 @@ def plan_with_ramps(
         runs = _extend_runs(unit, prices, period, functions, starts[:runs], ends)
     for run in range(runs):
         function = functions[0][ends[run] : ends[run + 1]]
-        _offer_stop(path, periods, function[lowest_point(function, 0.0), Y], starts[run])
+        _offer_stop(
+            path, periods, function[lowest_point(function, 0.0), Y], starts[run]
+        )
     return _finish(path)
 
 
@@ -255,7 +268,9 @@ def _stop_runs(
             break
         before = functions[0][ends[run] : ends[run + 1]]
         is_first = starts[run] == period
-        count, _ = advance(unit, prices, period, is_first, True, before, functions[2], last)
+        count, _ = advance(
+            unit, prices, period, is_first, True, before, functions[2], last
+        )
         if count:
             cost = last[lowest_point(last[:count], 0.0), Y]
             _offer_stop(path, period + 1, cost, starts[run])
@@ -276,7 +291,9 @@ def _extend_runs(
         first = ends[run + 1]
         is_first = starts[run] == period
         own = extended[ends[kept] :]
-        count, _ = advance(unit, prices, period, is_first, False, before, functions[2], own)
+        count, _ = advance(
+            unit, prices, period, is_first, False, before, functions[2], own
+        )
         own = own[:count]
         if count == 0 or (kept and _is_beaten(own, extended, ends, kept)):
             continue
