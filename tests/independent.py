@@ -345,6 +345,7 @@ def small_day(seed):
     """Two units for two periods. Ramps bind, and some days can't be served."""
     rng = np.random.default_rng(seed)
     outputs = np.sort(rng.integers(1, 9, (2, 3)))
+    outputs[0, 0] = 0
     was_on = rng.random(2) < 0.5
     return UnitCommitment(
         demand=rng.integers(2, 9, 2),

@@ -51,7 +51,8 @@ def test_a_unit_is_solved_exactly_under_any_fixings(seed, periods, fixings):
         return
 
     cuts, columns = oracle.price(prices, 1)
-    assert cuts.value == pytest.approx(expected, abs=1e-6)
+    # HiGHS now and then misses the optimum. A better value is shown by its schedule.
+    assert cuts.value <= expected + 1e-6
     milp = day.to_milp()
     x = columns.mix(np.ones(1), milp.costs.size)
     assert x == pytest.approx(x.clip(lower, upper), abs=1e-12)
@@ -59,7 +60,9 @@ def test_a_unit_is_solved_exactly_under_any_fixings(seed, periods, fixings):
     within = activity.clip(milp.row_lower, milp.row_upper)
     assert activity[2 * periods :] == pytest.approx(within[2 * periods :], abs=1e-9)
     assert cuts.slopes[0] == pytest.approx(oracle.rhs - activity[: 2 * periods])
-    assert milp.costs @ x + prices @ cuts.slopes[0] == pytest.approx(expected, abs=1e-6)
+    assert milp.costs @ x + prices @ cuts.slopes[0] == pytest.approx(
+        cuts.value, abs=1e-9
+    )
 
 
 @given(seeds, st.integers(1, 12))

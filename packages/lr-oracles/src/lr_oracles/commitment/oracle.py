@@ -230,7 +230,7 @@ class CommitmentOracle(Lagrangian):
 
     def obstacle(self) -> str | None:
         """See `Capped`."""
-        return shortage(self.problem, self._allowed)
+        return shortage(self.problem, self._allowed, is_whole=not self._is_narrowed)
 
 
 def _by_unit(*arrays: np.ndarray) -> Floats:

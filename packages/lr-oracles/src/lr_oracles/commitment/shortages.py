@@ -14,8 +14,11 @@ from ..columns import FEASIBILITY
 _MOST_NAMED = 8
 
 
-def shortage(day: UnitCommitment, allowed: Bools) -> str | None:
-    """The first period that the units' sizes rule out, whatever their ramps."""
+def shortage(day: UnitCommitment, allowed: Bools, *, is_whole: bool) -> str | None:
+    """The first period that the units' sizes rule out, whatever their ramps.
+
+    Unless `is_whole`, it must be ruled out for mixes of schedules too.
+    """
     may_run = allowed[:, ON]
     must_run = may_run & ~allowed[:, OFF]
     lowest = day.power_output_minimum
@@ -40,7 +43,9 @@ def shortage(day: UnitCommitment, allowed: Bools) -> str | None:
             "its reserve is {4} and the most that can be held {5}",
         ),
         (
-            np.minimum(demand - most_forced, least + smallest - demand),
+            np.minimum(demand - most_forced, least + smallest - demand).clip(
+                max=np.inf if is_whole else 0
+            ),
             "its demand of {0} needs a further unit, and leaves no room for one",
         ),
     ]
