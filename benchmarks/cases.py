@@ -11,7 +11,6 @@ import numpy as np
 from scipy import sparse
 
 import lr_instances
-from lr_instances.formats.text import read_text
 
 
 @dataclass(frozen=True)
@@ -71,35 +70,6 @@ def public_cases(folder: Path) -> list[Case]:
     return cases
 
 
-def warehouses(path: Path) -> lr_instances.BlockMilp:
-    """The strong formulation of an OR-Library file, with its customers dualised."""
-    numbers = np.array(read_text(path).split(), dtype=float)
-    sites = int(numbers[0])
-    capacities, fixed_costs = numbers[2 : 2 + 2 * sites].reshape(sites, 2).T
-    demands, *costs = numbers[2 + 2 * sites :].reshape(-1, 1 + sites).T
-    customers = demands.size
-    same = sparse.eye_array(sites)
-    layout = [
-        [sparse.hstack([sparse.eye_array(customers)] * sites), None],
-        [sparse.kron(same, demands[None]), sparse.diags_array(-capacities)],
-        [
-            sparse.eye_array(sites * customers),
-            -sparse.kron(same, np.ones((customers, 1))),
-        ],
-    ]
-    is_served = np.arange(customers + sites + sites * customers) < customers
-    return lr_instances.BlockMilp(
-        costs=np.append(costs, fixed_costs),
-        matrix=sparse.block_array(layout),
-        row_lower=np.where(is_served, 1, -np.inf),
-        row_upper=is_served,
-        lower=0,
-        upper=1,
-        integer=np.arange(sites * customers + sites) >= sites * customers,
-        dualised=is_served,
-    )
-
-
 def optimum_cases(folder: Path) -> list[Case]:
     """The problems of `optima.csv`, and all other models that have blocks."""
     listed = rows(folder / "optima.csv")
@@ -114,8 +84,6 @@ def optimum_cases(folder: Path) -> list[Case]:
         path = folder / row["file"]
         number = int(row["problem"]) if row["problem"] else None
         load = partial(lr_instances.read, path, problem=number, dualise=row["dualise"])
-        if path.name.startswith("cap"):
-            load = partial(warehouses, path)
         with suppress(lr_instances.InputError):
             load()
             best = float(row["solution"] or 0)

@@ -131,7 +131,7 @@ def test_files_as_people_save_them(tmp_path, clean, save):
         (CANAD[:-6], "ends early"),
         (ORLIB.replace("1 1 1", "1 -1 1"), "line 5: the weight is -1"),
         ("1000000000 1000000000\n1 2 3\n", "ends early"),
-        ("1 2 3 4 5 6 7 8\n", "fits no format"),
+        ("1 2 3 4 5 6 7 8 9 9 9\n", "fits no format"),
     ],
 )
 def test_bad_files_get_one_line_with_place_and_cause(tmp_path, content, message):

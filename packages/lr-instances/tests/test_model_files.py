@@ -101,7 +101,6 @@ def test_rows_by_pattern(tmp_path, pattern):
 @pytest.mark.parametrize(
     ("model", "dec", "message"),
     [
-        (MPS, None, "no model.dec lies beside it"),
         (MPS, DEC + "c\n", r"model.dec: line 9: the model has no row 'c'"),
         (MPS, DEC + "a\n", "line 9: the row 'a' is already listed on line 6"),
         (MPS, DEC.replace("BLOCK 2", "BLOCK 7"), "line 7: block 7 is out of range"),

@@ -88,6 +88,7 @@ class Result:
 
     Attributes:
         name, sense, method: What was solved, and by which method.
+        decomposition: Where a model's blocks came from: a file, a choice or detection.
         status, message: Why the solve ended.
         bound: L(multipliers) = opt c·x + multipliers·(b − Ax), rounded safely.
             It is a lower bound if `sense` is "min", and an upper bound if it is "max".
@@ -106,6 +107,7 @@ class Result:
     name: str
     sense: Sense
     method: str
+    decomposition: str = ""
     status: Status
     message: str
     bound: float

@@ -158,6 +158,7 @@ class RootSolve:
             name=problem.name if problem else "oracle",
             sense=driver.sense,
             method=name,
+            decomposition=getattr(self._given, "decomposition_name", ""),
             status=ending.status,
             message=ending.message,
             bound=driver.sense.sign * ending.bound(driver) + 0.0,

@@ -3,9 +3,10 @@
 import math
 import time
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from lr_instances import InputError, Problem
+from lr_instances.errors import printable
 from lr_oracles.clock import Deadline
 from lr_oracles.families import default_threads
 from lr_oracles.options import BlockFunction, BlockOptions
@@ -16,10 +17,12 @@ from .dual.eta import EtaRule
 from .dual.loop import Method
 from .dual.stopping import Criterion
 from .result import Result
-from .root import RootSolve, Settings
+from .root import RootSolve, Settings, logger
 from .starts import Start, loaded
 
 if TYPE_CHECKING:
+    from lr_instances import BlockMilp
+
     from .search.known import Known
 
 
@@ -105,8 +108,17 @@ def solve(
     )
     threads = default_threads() if threads is None else threads
     deadline = Deadline(time_limit)
+    if hasattr(problem, "decomposition") and not block_solvers:
+        _warn_of_giant_block(cast("BlockMilp", problem))
     if not (feasible or known is not None):
         return RootSolve(problem, settings, threads, deadline, convexified).run()
     from .search.stages import root_then_search
 
     return root_then_search(problem, settings, threads, deadline, gap, known)
+
+
+def _warn_of_giant_block(milp: "BlockMilp") -> None:
+    from lr_instances.detection.giants import giant_block
+
+    if cause := giant_block(milp):
+        logger.warning("warning: %s", printable(f"{milp.name}: {cause}"))

@@ -35,6 +35,8 @@ def summary(result: Result) -> dict[str, object]:
         "oracle_calls": result.oracle_calls,
         "seconds": result.seconds,
     }
+    if result.decomposition:
+        record["decomposition"] = result.decomposition
     if result.solution is not None:
         record["objective"] = result.solution.objective
         record["solution_bound"] = _finite_or_none(result.solution.bound)
@@ -212,6 +214,7 @@ def _result(record: Any) -> Result:
         name=str(record["name"]),
         sense=sense,
         method=str(record["method"]),
+        decomposition=str(record.get("decomposition", "")),
         status=status,
         message=str(record["message"]),
         bound=_number(record["bound"], null_bound),

@@ -1,4 +1,7 @@
 from .adapters.highs import from_highs
+from .adapters.linopy import from_linopy
+from .adapters.pulp import from_pulp
+from .adapters.pyomo import from_pyomo
 from .datasets.assignments import random_assignment
 from .datasets.commitments import random_commitment
 from .datasets.networks import random_network
@@ -26,6 +29,9 @@ __all__ = [
     "UnitCommitment",
     "dataset",
     "from_highs",
+    "from_linopy",
+    "from_pulp",
+    "from_pyomo",
     "random_assignment",
     "random_commitment",
     "random_network",

@@ -67,6 +67,31 @@ def _print_facts(problem: "lr_instances.Problem", as_json: bool) -> None:
 
 
 @app.command()
+def detect(
+    model: Annotated[Path, Argument(help="An MPS or LP file, compressed or not.")],
+    pick: Annotated[
+        int | None,
+        Option(metavar="N", help="Take this one of the list, not the first."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="F",
+            help="The .dec file. By default beside the model, unless one is there.",
+        ),
+    ] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="F", help="Draw the matrix, ordered by block.")
+    ] = None,
+) -> None:
+    """List a model's best decompositions, and write one as a .dec file."""
+    from . import detect_command
+
+    with ending_cleanly():
+        detect_command.detect(model, pick, out, plot)
+
+
+@app.command()
 def convert(
     source: Annotated[Path, Argument(help="The file to read.")],
     target: Annotated[

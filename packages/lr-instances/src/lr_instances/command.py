@@ -19,7 +19,8 @@ DecOption = Annotated[
     Path | None,
     Option(
         metavar="F",
-        help="The .dec file of an MPS or LP model. By default, the one beside it.",
+        help="The .dec file of an MPS or LP model. By default the one beside it, or "
+        "else the blocks are detected.",
     ),
 ]
 DualiseOption = Annotated[

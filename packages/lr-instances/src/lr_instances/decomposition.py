@@ -3,7 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -47,9 +47,11 @@ class Decomposition:
     Attributes:
         row_blocks: By row, any label from 0 for its block, or NO_BLOCK to dualise it.
             It is kept with the blocks numbered from 0, in the order of their labels.
+        name: What outputs call it, such as the file that it is from.
     """
 
     row_blocks: Ints
+    name: str = ""
 
     def __post_init__(self) -> None:
         labels = _checked_labels(self.row_blocks, None)
@@ -96,9 +98,12 @@ class Decomposition:
             InputError: If a name or pattern matches no row.
         """
         choice = np.atleast_1d(np.asarray(dualise))
-        if choice.dtype.kind == "U":
-            choice = _matching_rows(choice.tolist(), model.row_names)
-        return cls.from_rows(model, choice)
+        if choice.dtype.kind != "U":
+            return cls.from_rows(model, choice)
+        patterns = choice.tolist()
+        found = cls.from_rows(model, _matching_rows(patterns, model.row_names))
+        shown = ", ".join(patterns[:3]) + ", …" * (len(patterns) > 3)
+        return replace(found, name=f"dualising {shown}")
 
     @cached_property
     def dualised(self) -> Bools:

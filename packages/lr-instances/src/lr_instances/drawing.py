@@ -1,6 +1,6 @@
-"""Pictures of solutions, on matplotlib axes that the caller makes."""
+"""Pictures of solutions and matrices, on matplotlib axes that the caller makes."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -10,6 +10,11 @@ from .families.commitment.problem import UnitCommitment
 from .families.network import NetworkDesign
 from .problem import Problem
 
+if TYPE_CHECKING:
+    from .milp import BlockMilp
+
+# A matrix is drawn with at most this many pixels a side.
+_MAX_PIXELS = 700
 # With more nodes than this, their numbers would overlap.
 _MAX_NUMBERED_NODES = 60
 # A dispatch sums its units into at most this many bands.
@@ -33,6 +38,28 @@ def draw_solution(problem: Problem, values: Floats, axes: Any) -> None:
     else:
         axes.plot(np.flatnonzero(values) + 1, values[values != 0], ".")
         axes.set(xlabel="variable", ylabel="value, where not 0")
+
+
+def draw_matrix(milp: "BlockMilp", axes: Any) -> None:
+    """Draw the entries by block, after the dualised rows and any shared columns."""
+    from matplotlib import color_sequences
+
+    column_blocks = milp.variable_blocks.copy()
+    column_blocks[milp.decomposition.memberships(milp.model).shared_variables] = -1
+    entries = milp.matrix.tocoo()
+    pixels = []
+    for blocks, indices in (milp.row_blocks, entries.row), (column_blocks, entries.col):
+        places = np.argsort(np.argsort(blocks, kind="stable"))
+        pixels.append(places[indices] * min(blocks.size, _MAX_PIXELS) // blocks.size)
+    image = np.ones((*np.minimum(entries.shape, _MAX_PIXELS).clip(min=1), 3))
+    blocks = np.minimum(milp.row_blocks[entries.row], column_blocks[entries.col])
+    colours = np.array(color_sequences["tab10"])
+    image[pixels[0], pixels[1]] = colours[blocks % len(colours)]
+    image[pixels[0][blocks < 0], pixels[1][blocks < 0]] = 0.0
+    rows, variables = entries.shape
+    extent = 0, variables, max(rows, 1), 0
+    axes.imshow(image, aspect="auto", interpolation="none", extent=extent)
+    axes.set(xlabel="variables, by block", ylabel="rows, by block; black links them")
 
 
 def draw_prices(multipliers: Floats, axes: Any) -> None:

@@ -49,7 +49,8 @@ def read(
 
     Args:
         path: The file. That of a stochastic program is its core, or a .smps list.
-        dec: The .dec, .blk or .block file of a model. By default, the one beside it.
+        dec: The .dec, .blk or .block file of a model. By default it is the one beside
+            it, and if there is none the blocks are detected.
         problem: Which of the file's problems, counting from 1.
         sense: "min" or "max", to override the file's own.
         dualise: In place of a .dec file, the names of the rows to dualise, with * and
@@ -148,6 +149,17 @@ def _parse_file(
     return [BlockMilp.from_parts(model, decomposition, path.name)]
 
 
+def read_model(path: File) -> "Model":
+    """The model in an MPS or LP file, whatever lies beside it."""
+    with naming(path):
+        text = read_text(Path(path))
+        if (kind := model_kind(text)) is None:
+            raise InputError(
+                "is no MPS or LP model; other formats have their own blocks"
+            )
+        return _parse_model(text, kind)
+
+
 def _parse_model(text: str, kind: str) -> "Model":
     # These load scipy, which the formats of plain numbers do without.
     if kind == "mps":
@@ -160,20 +172,20 @@ def _parse_model(text: str, kind: str) -> "Model":
 def _decomposition(
     model: "Model", path: Path, dec: File | None, dualise: str | Sequence[str]
 ) -> Decomposition:
-    """The decomposition that the user gave, or else the one beside the model's file."""
+    """The one that the user gave, or that beside the model's file, or one detected."""
     if dec and dualise:
         raise InputError("give a .dec file or rows to dualise, not both")
     if dualise:
         return Decomposition.from_choice(model, dualise)
     dec = dec or next(filter(Path.exists, dec_paths(path)), None)
     if dec is None:
-        raise InputError(
-            f"no {dec_paths(path)[0].name} lies beside it; "
-            "give --dec FILE or --dualise PATTERN"
-        )
+        from .detection.search import Detection
+
+        return Detection(model).decomposition()
     with naming(dec):
         suffix = unpacked_name(Path(dec)).suffix.lower()
-        return _BLOCK_FILES.get(suffix, dec_format.parse)(read_text(Path(dec)), model)
+        found = _BLOCK_FILES.get(suffix, dec_format.parse)(read_text(Path(dec)), model)
+    return replace(found, name=Path(dec).name)
 
 
 def _with_name_and_sense(problem: _Parsed, name: str, sense: str | None) -> Problem:

@@ -40,7 +40,7 @@ def find_first_stage(
 ) -> FirstStage | None:
     """The first stage, if the dualised rows hold nothing else.
 
-    It is the variables that most blocks share or all have a copy of, and those in none.
+    It is the variables that many blocks share or all have a copy of, and those in none.
     """
     _, pairs = equalities(model, decomposition.dualised)
     first_blocks, shared, _ = memberships
@@ -57,7 +57,9 @@ def find_first_stage(
     # Rows x = y also occur by chance, as in flows, so such copies must be everywhere.
     needed = decomposition.blocks / 2 if shared.size else decomposition.blocks
     is_common = spans >= max(needed, 2)
-    holds = is_common | (spans == 0)
+    # Where scenarios fall apart by period, a late decision is in fewer of the blocks.
+    is_frequent = spans >= max(needed / 5 if shared.size else needed, 2)
+    holds = is_frequent | (spans == 0)
     linked = model.matrix[decomposition.dualised].indices
     if is_common.any() and holds[linked].all() and holds[shared].all():
         return FirstStage(holds, originals)

@@ -3,7 +3,7 @@
 import copy
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -15,6 +15,7 @@ from .copies import with_copies
 from .decomposition import NO_BLOCK, Decomposition, Memberships
 from .first_stage import FirstStage, find_first_stage, with_rows_repeated
 from .model import Model
+from .names import LazyNames
 from .sense import Sense
 
 _MODEL_FIELDS = [each.name for each in fields(Model)]
@@ -47,7 +48,7 @@ class BlockMilp:
         offset: The objective's constant.
         row_names: By default r_1, r_2, …
         variable_names: By default x_1, x_2, …
-        name: What results call the problem.
+        name, decomposition_name: What results call the problem, and its blocks.
 
     Raises:
         InputError: With the field and the entry, if one is bad.
@@ -68,6 +69,7 @@ class BlockMilp:
     row_names: Sequence[str] = ()
     variable_names: Sequence[str] = ()
     name: str = "milp"
+    decomposition_name: str = ""
 
     def __post_init__(self) -> None:
         # Making the two parts checks the fields, which their arrays then replace.
@@ -106,6 +108,7 @@ class BlockMilp:
             row_blocks=decomposition.row_blocks,
             model=model,
             decomposition=decomposition,
+            decomposition_name=decomposition.name,
         )
 
     @cached_property
@@ -116,7 +119,8 @@ class BlockMilp:
     @cached_property
     def decomposition(self) -> Decomposition:
         """The dualised rows and the blocks."""
-        return Decomposition.from_rows(self.model, self.dualised, self.row_blocks)
+        found = Decomposition.from_rows(self.model, self.dualised, self.row_blocks)
+        return replace(found, name=self.decomposition_name)
 
     @cached_property
     def _memberships(self) -> Memberships:
@@ -136,7 +140,11 @@ class BlockMilp:
     def multiplier_names(self) -> list[str]:
         """The names of the dualised rows, then those of the rows that tie copies."""
         milp = self.to_milp()
-        # Names may be spelt on demand, so stop at the last one that is needed.
+        if isinstance(milp.row_names, LazyNames):
+            return [
+                milp.row_names[row] for row in np.flatnonzero(milp.dualised).tolist()
+            ]
+        # Names may be spelt in turn, so stop at the last one that is needed.
         dualised = np.trim_zeros(milp.dualised, "b")
         return list(itertools.compress(milp.row_names, dualised.tolist()))
 
@@ -154,8 +162,10 @@ class BlockMilp:
         dualised = int(self.dualised.sum())
         in_several = np.unique(self._memberships.shared_variables).size
         in_none = int((self.variable_blocks == NO_BLOCK).sum())
+        source = self.decomposition_name
         return {
             "family": "block MILP",
+            **({"decomposition": source} if source else {}),
             "blocks": self.blocks,
             "rows": self.model.rows,
             "dualised rows": dualised,

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from .arrays import LARGEST, Bools, Floats, floats, mask, require, store
 from .errors import InputError
-from .names import GridNames
+from .names import GridNames, LazyNames
 from .sense import Sense
 
 
@@ -133,4 +133,4 @@ def _checked_names(
         return GridNames(**{default_prefix: (count,)})
     if len(names) != count:
         raise InputError(f"{field} holds {len(names)} names, but needs {count}")
-    return names if isinstance(names, GridNames) else tuple(map(str, names))
+    return names if isinstance(names, GridNames | LazyNames) else tuple(map(str, names))

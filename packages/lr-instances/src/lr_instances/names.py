@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import overload
 
 import numpy as np
@@ -36,3 +36,29 @@ class GridNames(Sequence[str]):
                 return "_".join([prefix, *counters])
             index -= math.prod(shape)
         raise IndexError(index)
+
+
+class LazyNames(Sequence[str]):
+    """So many names, each spelt by a function of its index. They pickle as a tuple."""
+
+    def __init__(self, count: int, spell: Callable[[int], str]) -> None:
+        self._indices = range(count)
+        self._spell = spell
+
+    def __len__(self) -> int:
+        return len(self._indices)
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self._spell, self._indices)
+
+    @overload
+    def __getitem__(self, index: int) -> str: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[str]: ...
+    def __getitem__(self, index: int | slice) -> str | list[str]:
+        if isinstance(index, slice):
+            return list(map(self._spell, self._indices[index]))
+        return self._spell(self._indices[index])
+
+    def __reduce__(self) -> tuple[type, tuple[list[str]]]:
+        return tuple, (list(self),)

@@ -8,6 +8,7 @@ import lr_instances
 from lr_instances import InputError, Problem
 from lr_instances.datasets.splits import is_dataset_name
 from lr_instances.errors import printable
+from lr_instances.figures import save_figure
 
 from ..comparison.report import as_text, save_csv
 from ..comparison.table import Row
@@ -108,6 +109,6 @@ def _report(
     if table:
         save_csv(source.name, rows, table)
     if picture:
-        from .plots import plot_gaps, save_figure
+        from .plots import plot_gaps
 
         save_figure(plot_gaps(rows), picture)

@@ -12,6 +12,7 @@ from numba.core import event
 from lr_instances import Problem, Sense
 from lr_instances.atomic import check_writable
 from lr_instances.errors import printable
+from lr_instances.figures import check_picture
 from lr_instances.files import companions
 
 from ..result import Progress, Result
@@ -25,7 +26,7 @@ _MOST_SHOWN = 20
 def describe(problem: Problem, result: Result) -> str:
     """The lines that `lr-bundle solve` prints for a problem's result."""
     is_minimum = result.sense is Sense.MIN
-    fields = {}
+    fields = {"blocks": result.decomposition} if result.decomposition else {}
     side = "lower bound" if is_minimum else "upper bound"
     if found := result.solution:
         verdict = f"within {100 * found.gap:.3g}% of the best"
@@ -159,8 +160,6 @@ def check_outputs(
     for path in _existing(inputs):
         taken += companions(path)
     if picture:
-        from .plots import check_picture
-
         check_picture(picture)
     for output in filter(None, [*data, picture]):
         check_writable(output, taken)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from lr_instances import InputError, Problem, Sense, UnitCommitment
-from lr_instances.atomic import replacing
 from lr_instances.drawing import draw_prices, draw_solution
-from lr_instances.errors import missing, printable
+from lr_instances.errors import printable
+from lr_instances.figures import new_figure
 
 from ..comparison.runs import After
 from ..comparison.table import Row
@@ -25,17 +24,9 @@ if TYPE_CHECKING:
 _MAX_LEGEND = 16
 
 
-def _figure(width: float, height: float) -> Figure:
-    try:
-        from matplotlib.figure import Figure
-    except ModuleNotFoundError:
-        raise InputError(missing("plots need matplotlib", "lr-bundle[plot]")) from None
-    return Figure((width, height), layout="constrained")
-
-
 def _two_axes(axes: Sequence[Axes] | None) -> tuple[Figure, Axes, Axes]:
     if axes is None:
-        axes = _figure(10, 4).subplots(1, 2, sharey=True)
+        axes = new_figure(10, 4).subplots(1, 2, sharey=True)
     left, right = axes
     left.grid(alpha=0.3)
     right.grid(alpha=0.3)
@@ -122,7 +113,7 @@ def plot_solution(problem: Problem, result: Result) -> Figure:
         )
     is_day = isinstance(problem, UnitCommitment)
     has_four = is_day and result.solution is not None
-    figure = _figure(13, 8.5) if has_four else _figure(15, 4.6)
+    figure = new_figure(13, 8.5) if has_four else new_figure(15, 4.6)
     panels = figure.subplots(*((2, 2) if has_four else (1, 3)), squeeze=False).ravel()
     if is_day:
         draw_prices(result.multipliers, panels[2])
@@ -189,17 +180,3 @@ def plot_gaps(rows: Sequence[Row], axes: Sequence[Axes] | None = None) -> Figure
     labels = [f"{row.method} from {row.start}" for row in rows]
     _add_legend(by_time, labels, beside=True)
     return figure
-
-
-def check_picture(path: Path) -> None:
-    """Refuse a name whose ending is no type that matplotlib can write."""
-    if path.suffix[1:].lower() not in _figure(1, 1).canvas.get_supported_filetypes():
-        raise InputError(
-            f"{path}: a plot's name must end in its type, such as .png, .svg or .pdf"
-        )
-
-
-def save_figure(figure: Figure, path: Path) -> None:
-    """Write the type that the name ends in. The file appears whole or not at all."""
-    with replacing(path) as scratch:
-        figure.savefig(scratch, dpi=130)

@@ -10,6 +10,7 @@ from pathlib import Path
 from lr_instances import InputError, Problem
 from lr_instances.command import BAD_INPUT, FAILURE, INTERRUPTED, complain
 from lr_instances.errors import naming
+from lr_instances.figures import save_figure
 
 from ..cluster import connect, spread
 from ..result import Progress, Result, Status
@@ -159,7 +160,7 @@ class Batch:
         if problem and is_alone and self._folder:
             save_tables(problem, results[0], self._folder)
         if problem and self._picture:
-            from .plots import has_picture, plot, plot_solution, save_figure
+            from .plots import has_picture, plot, plot_solution
 
             if is_alone and has_picture(problem, results[0]):
                 figure = plot_solution(problem, results[0])

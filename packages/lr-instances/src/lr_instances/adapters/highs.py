@@ -9,6 +9,7 @@ from scipy import sparse
 
 from ..arrays import Bools
 from ..decomposition import Decomposition
+from ..detection.search import Detection
 from ..errors import InputError
 from ..milp import BlockMilp
 from ..model import Model
@@ -16,7 +17,9 @@ from ..sense import Sense
 
 
 def from_highs(
-    model: highspy.Highs, dualise: str | Sequence[str] | ArrayLike, name: str = "milp"
+    model: highspy.Highs,
+    dualise: str | Sequence[str] | ArrayLike | None = None,
+    name: str = "milp",
 ) -> BlockMilp:
     """A copy of a highspy model.
 
@@ -24,13 +27,16 @@ def from_highs(
         model: A linear model with one objective. A row with no name is called r_1,
             r_2, … by its place, and a variable x_1, x_2, …
         dualise: A mask, row indices, or row names with * and ? as wildcards. The
-            blocks are the connected components of the other rows.
+            blocks are the connected components of the other rows. By default they are
+            detected.
         name: What results call the problem.
 
     Raises:
         InputError: If the model is not a MILP, or a pattern matches no row.
     """
     copy = _model(model)
+    if dualise is None:
+        return BlockMilp.from_parts(copy, Detection(copy).decomposition(), name)
     return BlockMilp.from_parts(copy, Decomposition.from_choice(copy, dualise), name)
 
 

@@ -3,20 +3,26 @@
 import re
 import sys
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, TypeAlias
 
 from ..errors import InputError
 from ..families.assignment import Assignment
 from ..families.network import NetworkDesign
-from . import canad, multigen, orlib
+from . import canad, multigen, orlib, warehouses
 from .numbers import Numbers
 
-Parser = Callable[[Numbers], Sequence[NetworkDesign | Assignment]]
+if TYPE_CHECKING:
+    from ..milp import BlockMilp
+
+Problems: TypeAlias = "Sequence[NetworkDesign | Assignment | BlockMilp]"
+Parser = Callable[[Numbers], Problems]
 
 _PARSERS: dict[str, Parser] = {
     "MULTIGEN": multigen.parse,
     "Canad": canad.parse,
     "one assignment problem": orlib.parse_one,
     "a list of assignment problems": orlib.parse_counted,
+    "warehouses": warehouses.parse,
 }
 
 # The starts of the lines that tell the formats of models apart.
@@ -63,9 +69,9 @@ def _find_line(
     return on_first_line or re.compile("\n" + pattern, flags).search(text, start, stop)
 
 
-def _usual_parser(line_lengths: tuple[int, ...]) -> Parser | None:
-    """The format whose files usually start with lines of these lengths."""
-    match line_lengths:
+def _usual_parser(numbers: Numbers) -> Parser | None:
+    """The format whose files usually start with lines of such lengths."""
+    match numbers.line_lengths(2):
         case (3, 7) | (3,):
             return multigen.parse
         case (3, 5):
@@ -73,18 +79,30 @@ def _usual_parser(line_lengths: tuple[int, ...]) -> Parser | None:
         case (1, 2):
             return orlib.parse_counted
         case (2, *_):
-            return orlib.parse_one
+            return warehouses.parse if _has_warehouses(numbers) else orlib.parse_one
     return None
 
 
-def parse_numbers(text: str) -> Sequence[NetworkDesign | Assignment]:
+def _has_warehouses(numbers: Numbers) -> bool:
+    """Both formats start with two counts. A site's line has two numbers."""
+    first, second = numbers.values[:2].tolist()
+    is_assignment = numbers.values.size == 2 + first * (2 * second + 1)
+    is_warehouses = numbers.values.size == warehouses.count(first, second)
+    lengths = numbers.line_lengths(4)
+    if is_assignment and is_warehouses:
+        return lengths[1:] in ((2, 2, 1), (2, 2, 3))
+    has_site = lengths[1:2] == (2,)
+    return has_site and not is_assignment and (is_warehouses or second > 2)
+
+
+def parse_numbers(text: str) -> Problems:
     """The problems in a text of numbers.
 
     The usual layout settles the format, so that a damaged file is never taken for a
     whole one of another format. In any other layout the numbers must fit exactly one.
     """
     numbers = Numbers(text)
-    if usual := _usual_parser(numbers.line_lengths()):
+    if usual := _usual_parser(numbers):
         return usual(numbers)
     readings = {}
     failures = []

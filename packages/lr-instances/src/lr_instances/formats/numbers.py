@@ -46,9 +46,9 @@ class Numbers:
                 f"line {self._line_at(word.start())}: {word[0][:40]!r} is not a number"
             ) from None
 
-    def line_lengths(self) -> tuple[int, ...]:
-        """How many numbers the first two lines hold, counted up to ten."""
-        lines = itertools.islice(_LINE.finditer(self._text, self._start), 2)
+    def line_lengths(self, count: int) -> tuple[int, ...]:
+        """How many numbers the first lines hold, counted up to ten."""
+        lines = itertools.islice(_LINE.finditer(self._text, self._start), count)
         return tuple(len(line[0].split(maxsplit=9)) for line in lines)
 
     @property

@@ -310,13 +310,15 @@ class MilpOracle(Lagrangian):
         return duals.clip(self.lower, self.upper)
 
     def witness(self) -> Mix | None:
-        """See `Witnessed`. It is the LP's solution, if that is one of the MILP."""
+        """See `Witnessed`. It is the LP's solution, if that is one of every block."""
         milp = self._milp
         if self._lp_solution is None:
             return None
-        x = np.where(milp.integer, self._lp_solution.round(), self._lp_solution)
+        is_rounded = milp.integer & (milp.variable_blocks >= 0)
+        x = np.where(is_rounded, self._lp_solution.round(), self._lp_solution)
         x = x.clip(*self.variable_bounds())
-        if broken_rows(milp, self._units.variables[: x.size], x).any():
+        sizes = self._units.variables[: x.size]
+        if broken_rows(milp, sizes, x, is_rounded).any():
             return None
         cost = float((self._linking.costs[: x.size] * x).sum()) + self._linking.offset
         return Mix(cost, Columns.single(x))

@@ -1,0 +1,1 @@
+"""Finding the blocks of a model that comes without any."""
