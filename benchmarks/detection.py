@@ -20,8 +20,10 @@ from tables import milliseconds, print_head, print_row
 import lr_bundle
 import lr_instances
 from lr_instances import BlockMilp
+from lr_instances.decomposition import Decomposition
 from lr_instances.detection.search import Detection
 from lr_instances.files import companions, read_model
+from lr_instances.formats.mps.writer import spell
 
 # The rows to dualise in the public models that come with no block file.
 PATTERNS = {"G57.mps.gz": "cap_*"}
@@ -48,11 +50,15 @@ def split(path):
 def disguised(problem):
     milp = problem if isinstance(problem, BlockMilp) else problem.to_milp()
     order = np.random.default_rng(0).permutation(milp.dualised.size)
-    fields = "matrix", "row_lower", "row_upper", "dualised", "row_blocks"
-    shuffled = {field: getattr(milp, field)[order] for field in fields}
-    model = replace(milp.model, **{field: shuffled[field] for field in fields[:3]})
-    model = replace(model, row_names=(), variable_names=())
-    return BlockMilp.from_parts(model, type(milp.decomposition)(shuffled["row_blocks"]))
+    model = replace(
+        milp.model,
+        matrix=milp.matrix[order],
+        row_lower=milp.row_lower[order],
+        row_upper=milp.row_upper[order],
+        row_names=(),
+        variable_names=(),
+    )
+    return BlockMilp.from_parts(model, Decomposition(milp.row_blocks[order]))
 
 
 def timed(work, *arguments, **options):
@@ -61,20 +67,16 @@ def timed(work, *arguments, **options):
 
 
 def reading_seconds(known):
-    from lr_instances.formats.mps.writer import spell
-
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.mps")
         path.write_text(spell(known))
         return timed(read_model, path)[1]
 
 
-def is_same(first, second):
-    pairs = np.unique([first.row_blocks, second.row_blocks], axis=1).shape[1]
-    has_same_rows = np.array_equal(first.dualised, second.dualised)
-    return (
-        has_same_rows and pairs - first.dualised.any() == first.blocks == second.blocks
-    )
+def is_same(known, found):
+    """With the same dualised rows and copies, finer blocks change no bound."""
+    has_same_rows = np.array_equal(known.dualised, found.dualised)
+    return has_same_rows and np.array_equal(known.originals, found.originals)
 
 
 def main(data: Path | None = None, only: str = "*", seconds: float = 20):
@@ -88,17 +90,20 @@ def main(data: Path | None = None, only: str = "*", seconds: float = 20):
             known = disguised(case.load())
         except lr_instances.InputError:
             continue
+        if known.blocks < 2:
+            continue
         detection, detecting = timed(Detection, known.model)
         found = BlockMilp.from_parts(known.model, detection.decomposition())
         reading = reading_seconds(known)
-        cells = ["the same", "", ""]
-        met.append(is_same(known, found))
-        if not met[-1]:
-            cells[0] = found.decomposition_name.removeprefix("detected: ")
+        is_known = is_same(known, found)
+        name = found.decomposition_name.removeprefix("detected: ")
+        cells = ["the same" if is_known else name, "", ""]
+        met.append(is_known and detecting <= reading)
         if seconds and not met[-1]:
             solve = partial(lr_bundle.solve, threads=1, time_limit=seconds)
-            solve(found, max_iter=3)
-            ours, theirs = solve(found), solve(known)
+            solve(found, max_iter=0)
+            theirs = solve(known)
+            ours = theirs if is_known else solve(found)
             gain = (
                 known.sense.sign * (ours.bound - theirs.bound) / abs(theirs.bound or 1)
             )
@@ -110,7 +115,7 @@ def main(data: Path | None = None, only: str = "*", seconds: float = 20):
             case.name, milliseconds(reading), milliseconds(detecting), sizes, *cells
         )
     print(
-        f"\n{sum(met)} of {len(met)} have the known blocks, or as good a bound in time."
+        f"\n{sum(met)} of {len(met)} reach the known bound in at most twice the time."
     )
 
 

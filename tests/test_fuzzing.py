@@ -74,6 +74,7 @@ def samples(tmp_path_factory):
     lr_instances.write(small_network(2), folder / "multigen")
     lr_instances.write(small_network(3), folder / "canad", "canad")
     lr_instances.write(small_assignment(2), folder / "orlib")
+    lr_instances.write(lr_instances.random_commitment(2, 3), folder / "day")
     lr_instances.write(small_milp(3), folder / "clean.mps")
     lr_bundle.save(lr_bundle.solve(jobs, feasible=True), folder / "result")
     lr_gnn.save_model(lr_gnn.RowMlp(1), folder / "model")
@@ -84,7 +85,9 @@ def samples(tmp_path_factory):
         "bzip2": bz2.compress(files["orlib"]),
         "xz": lzma.compress(files["orlib"]),
         "fixed": FIXED,
+        "detected": files["clean.mps"],
         "open.dec": b"INCOMPLETE 1\nNBLOCKS 2\nBLOCK 1\nr_1\nBLOCKVARS 2\nx_2\n",
+        "warehouses": b"2 3\n9 1\n9 7\n" + 3 * b"4\n2 10\n",
         "list": b"2\n" + 2 * b"1 2\n3 4\n1 1\n2\n",
     }
 
@@ -100,6 +103,7 @@ def read_problems(path, **options):
 READERS = {
     **dict.fromkeys(["multigen", "canad", "orlib", "list"], read_problems),
     **dict.fromkeys(["gzip", "bzip2", "xz"], read_problems),
+    **dict.fromkeys(["day", "warehouses", "detected"], read_problems),
     "clean.mps": lambda path: read_problems(path, dec=path.with_name("clean.dec")),
     "clean.dec": lambda path: read_problems(path.with_name("clean.mps"), dec=path),
     "open.dec": lambda path: read_problems(path.with_name("clean.mps"), dec=path),

@@ -2,11 +2,14 @@
 
 import dataclasses
 
+import pytest
 from typer.testing import CliRunner
 
 import lr_bundle
 import lr_instances
 from lr_bundle.cli import app
+from lr_instances.drawing import draw_matrix
+from lr_instances.figures import new_figure
 
 
 def test_the_plot_shows_the_history_and_keeps_names_as_text(tmp_path):
@@ -63,3 +66,22 @@ def test_solutions_are_drawn():
         *jobs.capacities,
         *(loads.solution.values.reshape(3, 9) * jobs.weights).sum(axis=1),
     ]
+
+
+def test_a_day_shows_its_prices_and_its_dispatch():
+    day = lr_instances.random_commitment(4, 6)
+    prices = lr_bundle.solve(day)
+    energy, reserve = lr_bundle.plot_solution(day, prices).axes[2].patches
+    drawn = [*energy.get_data().values, *reserve.get_data().values]
+    assert drawn == prices.multipliers.tolist()
+    result = lr_bundle.solve(day, feasible=True)
+    *_, renewables, _ = lr_bundle.plot_solution(day, result).axes[3].patches
+    assert renewables.get_data().values == pytest.approx(day.demand)
+
+
+def test_a_matrix_is_drawn_by_block():
+    axes = new_figure(4, 4).subplots()
+    draw_matrix(lr_instances.random_assignment(2, 3).to_milp(), axes)
+    brightness = axes.images[0].get_array().sum(axis=2)
+    assert (brightness[:3] == 0).sum() == 6
+    assert (brightness[3:] < 3).tolist() == [[1, 1, 1, 0, 0, 0], [0, 0, 0, 1, 1, 1]]

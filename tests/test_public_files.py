@@ -11,6 +11,7 @@ from independent import strong_facility_lp
 
 import lr_instances
 from lr_bundle import solve
+from lr_instances.detection.search import Detection
 
 pytestmark = pytest.mark.skipif(
     "LR_PUBLIC_DATA" not in os.environ, reason="LR_PUBLIC_DATA is not set"
@@ -116,3 +117,23 @@ def test_every_model_gets_a_solution(case):
     result = solve(case.load(), feasible=True, time_limit=6)
     excess = result.sense.sign * (result.solution.objective - case.optimum)
     assert excess >= -1e-8 * abs(case.optimum)
+
+
+@pytest.mark.parametrize("path", sorted(DATA.glob("power/*.gz")), ids=str)
+def test_a_days_prices(path):
+    result = solve(lr_instances.read(path), tol=1e-6)
+    assert result.status == "converged"
+    for row in rows(DATA / "optima.csv"):
+        if row["file"] == f"power/{path.name}" and row["dual_optimum"]:
+            assert result.bound == pytest.approx(float(row["dual_optimum"]), rel=1e-6)
+
+
+@pytest.mark.parametrize(("name", "items"), [("pp08a", 8), ("set1ch", 20)])
+def test_lot_sizing_is_detected(name, items):
+    model = lr_instances.read(DATA / "models" / f"{name}.mps.gz").model
+    assert Detection(model).candidates[0].solvers == {"lot sizing": items}
+
+
+def test_a_warehouse_file_has_its_published_optimum():
+    result = solve(lr_instances.read(DATA / "facility" / "cap41.txt"), feasible=True)
+    assert result.solution.objective == pytest.approx(1040444.375)

@@ -28,7 +28,7 @@ def test_a_file_as_other_tools_save_it(tmp_path):
     fields = awkward_day(1, 3, 4)
     text = json.dumps(fields, indent="\t").replace('"demand"', '"Demand"')
     text = text.replace('"must_run": 0', '"must_run": false')
-    (tmp_path / "day").write_text("\ufeff\n" + text, "utf-8", newline="\r\n")
+    (tmp_path / "day").write_text("\ufeffA day {1}\n\n" + text, "utf-8", newline="\r\n")
     assert fingerprint(lr_instances.read(tmp_path / "day")) == fingerprint(
         parsed(fields)
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..families.stochastic import TwoStage
 from ..milp import BlockMilp
 from ..model import Model
 from .search import DETECTED, Detection
@@ -20,7 +21,10 @@ def giant_block(milp: BlockMilp) -> str | None:
     block = int(sizes.argmax())
     rows = np.flatnonzero(milp.row_blocks == block)
     is_giant = sizes[block] > _MOST * milp.costs.size and rows.size > 1
-    if not is_giant or milp.decomposition_name.startswith(DETECTED):
+    is_given = not (
+        isinstance(milp, TwoStage) or milp.decomposition_name.startswith(DETECTED)
+    )
+    if not (is_giant and is_given):
         return None
     matrix = milp.matrix[rows]
     variables = np.unique(matrix.indices)

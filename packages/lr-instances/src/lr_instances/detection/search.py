@@ -19,7 +19,7 @@ _NO_STRUCTURE = "none of use, so the root bound is the LP's, and HiGHS does the 
 # The entries that the search may visit: so many, and so many times the model's.
 _LEAST_WORK, _WORK = 2e6, 9
 # A decomposition with this score spares the slower searches.
-_GOOD = 0.3
+_GOOD = 0.25
 # Names with more stems than this are no classes.
 _MOST_STEMS = 40
 _MOST_SHOWN = 4
@@ -67,12 +67,14 @@ class Detection:
         coarse = Merger(model, shapes.with_leaps(shapes.shapes), budget)
         yield from coarse.greedy()
         yield from coarse.seeded()
-        compiled = (
-            each for each in self.candidates if not {"MIP", "LP"} & {*each.solvers}
-        )
-        if not is_thorough and any(each.score >= _GOOD for each in compiled):
+        if not self._has_compiled():
+            # Where nodes have few arcs, their flow rows are of many shapes.
+            by_side = Merger(model, shapes.is_equation.astype(np.int64), budget)
+            yield from by_side.greedy()
+            yield from by_side.seeded()
+        if not is_thorough and self._has_compiled():
             return
-        yield from sharing_splits(model, budget)
+        yield from sharing_splits(model, shapes, budget)
         signatures = shapes.signatures * len(Shape) + shapes.shapes
         mergers = [coarse, Merger(model, shapes.with_leaps(signatures), budget)]
         yield from mergers[-1].greedy()
@@ -88,6 +90,12 @@ class Detection:
         yield from mergers[-1].greedy()
         for merger in mergers:
             yield from merger.prefixes()
+
+    def _has_compiled(self) -> bool:
+        return any(
+            each.score >= _GOOD and {"MIP", "LP"}.isdisjoint(each.solvers)
+            for each in self.candidates
+        )
 
     def _consider(self, split: Split) -> None:
         model = self._model

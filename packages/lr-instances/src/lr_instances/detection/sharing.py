@@ -6,6 +6,7 @@ import numpy as np
 
 from ..model import Model
 from .merging import Budget, Split, components, row_edges
+from .shapes import RowShapes, Shape
 
 # Columns are dense if they have this many times the entries of the next.
 _LEAP = 1.5
@@ -15,9 +16,11 @@ _MOST_TRIES, _MOST_SHARE = 3, 0.25
 _TINY = 0.2
 
 
-def sharing_splits(model: Model, budget: Budget) -> Iterator[Split]:
+def sharing_splits(model: Model, shapes: RowShapes, budget: Budget) -> Iterator[Split]:
     """One for each leap in the columns' sorted lengths, the widest first."""
-    degrees = np.bincount(model.matrix.indices, minlength=model.variables)
+    # A variable that has its copies already is split by dualising their rows.
+    counted = model.matrix[shapes.shapes != Shape.COPY].indices
+    degrees = np.bincount(counted, minlength=model.variables)
     counts = np.bincount(degrees)
     lengths = np.flatnonzero(counts[1:]) + 1
     leaps = lengths[1:] / lengths[:-1]

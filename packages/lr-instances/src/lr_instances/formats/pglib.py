@@ -12,11 +12,13 @@ _FLAGS = "must_run", "unit_on_t0"
 _NUMBERS = *_OUTPUTS, *RAMPS, *TIMES, *_FLAGS, "power_output_t0"
 _TABLES = {"startup": ("lag", "cost"), "piecewise_production": ("mw", "cost")}
 _UNITS, _RENEWABLES = "thermal_generators", "renewable_generators"
+_OPENING = re.compile(r'^[ \t]*\{\s*["}]', re.MULTILINE)
+_LONGEST_TITLE = 10_000
 
 
 def is_json(text: str) -> bool:
-    """Whether a text begins as a JSON object does."""
-    return bool(re.match(r'\s*\{\s*["}]', text))
+    """Whether a text begins as a JSON object does, below any title."""
+    return bool(_OPENING.search(text, 0, _LONGEST_TITLE))
 
 
 def is_day(text: str) -> bool:
@@ -26,6 +28,10 @@ def is_day(text: str) -> bool:
 
 def parse(text: str) -> UnitCommitment:
     """The day in a text. Fields may be in any case, and unknown ones are ignored."""
+    opening = _OPENING.search(text)
+    start = opening.start() if opening else 0
+    # Blank lines in place of the title keep the lines' numbers.
+    text = "\n" * text.count("\n", 0, start) + text[start:]
     try:
         # Whole numbers of any length then become floats, or infinity.
         found = json.loads(text, object_pairs_hook=_Object, parse_int=float)
