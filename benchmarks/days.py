@@ -1,6 +1,7 @@
 """Unit commitment: the time to prices and to a schedule, beside HiGHS's.
 
 uv run python benchmarks/days.py [--data FOLDER] [--only PATTERN] [--seconds 30]
+    [--threads 1]
 """
 
 import time
@@ -19,7 +20,7 @@ import lr_instances
 from lr_instances.highs import to_highs
 
 WEEK = 168
-# A fleet with more units is searched to 0.1% on two threads, and any other on one.
+# A fleet with more units is searched to 0.1% on two threads.
 LARGE = 200
 
 
@@ -57,7 +58,9 @@ def lp_seconds(day, limit):
     return limit
 
 
-def main(data: Path | None = None, only: str = "*", seconds: float = 30):
+def main(
+    data: Path | None = None, only: str = "*", seconds: float = 30, threads: int = 1
+):
     small = lr_instances.random_commitment(10, 24)
     lr_bundle.solve(small, feasible=True, time_limit=1)
     days = [lr_instances.random_commitment(units) for units in (50, 500)]
@@ -68,8 +71,8 @@ def main(data: Path | None = None, only: str = "*", seconds: float = 30):
     for day in days:
         ours, result = pricing(day)
         lp = lp_seconds(day, seconds)
-        gap, threads = (1e-3, 2) if day.units > LARGE else (1e-6, 1)
-        limits = gap, seconds, threads
+        limits = (1e-3, seconds, 2) if day.units > LARGE else (1e-6, seconds, threads)
+        gap = limits[0]
         print_row(
             day.name.partition(".")[0],
             f"{result.bound:,.2f}",

@@ -40,7 +40,7 @@ def make_start(tmp_path_factory):
         size = np.abs(problem.to_milp().costs).max()
         return {
             "gnn": general
-            if isinstance(problem, lr_instances.BlockMilp)
+            if isinstance(problem, lr_instances.BlockMilp | lr_instances.UnitCommitment)
             else shipped[0],
             "knn": shipped[1],
             "array": size

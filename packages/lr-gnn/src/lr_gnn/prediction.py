@@ -39,7 +39,7 @@ def load_model(path: str | PathLike[str]) -> Network:
 def _shipped(family: str) -> Network:
     if family not in _SHIPPED:
         raise InputError(
-            f"no model is shipped for a {family}; "
+            f"no model is shipped for the family {family!r}; "
             "train one with `lr-gnn fit`, and give it as gnn:PATH"
         )
     return load_model(Path(__file__).parent / "models" / _SHIPPED[family])

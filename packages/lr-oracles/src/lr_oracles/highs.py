@@ -22,6 +22,8 @@ from .rows import Rows
 T = TypeVar("T")
 Outcome = highspy.HighsModelStatus
 
+_SET_UP_SECONDS = 2e-6
+
 _this_thread = threading.local()
 _running: dict[highspy.Highs, Deadline] = {}
 
@@ -118,6 +120,11 @@ def new_model(
     if integer is None:
         model.setOptionValue("simplex_iteration_limit", min(pivots, 2**31 - 1))
     return model
+
+
+def set_up_seconds(entries: int, shape: tuple[int, ...]) -> float:
+    """About how long HiGHS can't be stopped at the start of an LP of that size."""
+    return _SET_UP_SECONDS * (entries + sum(shape))
 
 
 def run_lp(model: highspy.Highs, deadline: Deadline) -> Outcome:

@@ -88,6 +88,9 @@ class Restrictions:
         least, most = (side - fixed for side in self._sides)
         kept = (np.diff(matrix.indptr) > 0) | (least > 0) | (most < 0)
         rows = Rows.of(matrix[kept], least[kept], most[kept])
+        size = rows.entries.size, (rows.lower.size, matrix.shape[1])
+        if deadline.seconds_left < highs.set_up_seconds(*size):
+            return False
         lower, upper = (bounds[free] for bounds in self._bounds)
         model = highs.new_model(rows, lower, upper, milp.integer[free])
         columns = np.arange(lower.size, dtype=np.int32)

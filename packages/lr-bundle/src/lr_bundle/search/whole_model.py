@@ -22,7 +22,7 @@ from lr_oracles.blocks.general.objective import CappedCosts
 from lr_oracles.blocks.general.program import Program
 from lr_oracles.blocks.general.tame_mip import Watcher, solve_tame_mip
 from lr_oracles.clock import Deadline, now
-from lr_oracles.highs import claim_thread, stop_overdue_models
+from lr_oracles.highs import claim_thread, set_up_seconds, stop_overdue_models
 from lr_oracles.magnitudes import usual_sizes
 from lr_oracles.protocols import Fixable, offers
 from lr_oracles.rows import Rows
@@ -33,9 +33,9 @@ from .turns import Turn, Turns
 
 # The seconds that the blocks have to themselves, which is enough for many models.
 _HEAD_START = 0.25
-# HiGHS can't be stopped while it sets up, for about so long for each row and column and
-# each entry. With less time left it would only be late.
-_SET_UP_SECONDS = 6e-6
+# HiGHS can't be stopped while it sets a MIP up, which takes so many times as long as an
+# LP. With less time left it would only be late.
+_MIP_SET_UP = 3.0
 # Nor can it be paused in its first LP. So a family's own oracle gets so many set-ups.
 _FAMILY_HEAD_START = 4.0
 # HiGHS's time over that of all else together; and its least weight, beside which the
@@ -89,7 +89,9 @@ class WholeModel:
         self._offset = problem.sense.sign * problem.offset
         self._is_family = is_family
         self._has_ended = threading.Event()
-        self._set_up = _SET_UP_SECONDS * (problem.entries + sum(problem.matrix.shape))
+        self._set_up = _MIP_SET_UP * set_up_seconds(
+            problem.entries, problem.matrix.shape
+        )
         wait = _FAMILY_HEAD_START * self._set_up if is_family else 0.0
         self._begins = turns.began + max(_HEAD_START, wait)
         self.blocks_bound = self.bound = -math.inf

@@ -5,7 +5,8 @@ from numpy.random import Generator
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
-from ..families.commitment.problem import UnitCommitment, check_periods
+from ..families.commitment.data import check_periods
+from ..families.commitment.problem import UnitCommitment
 
 # A row for base load, mid-merit and peaking units. The columns are their share of the
 # fleet; their megawatts; their minimum and their ramp, as shares of those; their

@@ -5,7 +5,8 @@ import re
 from typing import Any
 
 from ..errors import InputError, naming
-from ..families.commitment.problem import RAMPS, TIMES, UnitCommitment, check_periods
+from ..families.commitment.data import RAMPS, TIMES, check_periods
+from ..families.commitment.problem import UnitCommitment
 
 _OUTPUTS = "power_output_minimum", "power_output_maximum"
 _FLAGS = "must_run", "unit_on_t0"

@@ -105,6 +105,8 @@ class Regrets:
             if has_finished and kind.size >= self._choices.size:
                 return
             if incumbent.values is None:
+                if kind.size >= self._choices.size and not has_finished:
+                    return
                 kind.size *= 2
                 kind.seconds *= 1.5
                 continue

@@ -205,6 +205,9 @@ class GeneralNodes:
     def propose(
         self, values: Floats, start: Multipliers, goes_on: Callable[[], bool]
     ) -> Floats | None:
+        # Such an oracle's dives take less time than an LP, and rounding seldom fits.
+        if offers(self._oracle, Guiding):
+            return None
         for whole in values.round(), np.ceil(values - 1e-6):
             solution = self.complete(whole, start, math.inf, Effort.NODE)
             if solution is not None:

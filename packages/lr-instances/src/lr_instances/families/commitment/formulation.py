@@ -3,8 +3,6 @@
 Conditions on one variable are bounds, and rows that can't bind are left out.
 """
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
@@ -13,10 +11,8 @@ from ...arrays import Bools, Floats, Ints
 from ...decomposition import NO_BLOCK
 from ...milp import BlockMilp
 from ...names import GridNames
+from .data import Day
 from .layout import Tables
-
-if TYPE_CHECKING:
-    from .problem import UnitCommitment
 
 
 class _Rows:
@@ -62,7 +58,7 @@ class _Rows:
         return sparse.csr_array((entries, (rows, columns)), (self._count, variables))
 
 
-def formulate(day: "UnitCommitment") -> BlockMilp:
+def formulate(day: Day) -> BlockMilp:
     """See `UnitCommitment.to_milp`."""
     layout = day.layout
     x = layout.indices()
@@ -90,7 +86,7 @@ def formulate(day: "UnitCommitment") -> BlockMilp:
     )
 
 
-def _add_system(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
+def _add_system(day: Day, x: Tables, rows: _Rows) -> None:
     dualised = np.array([NO_BLOCK])
     demand = rows.new("demand", dualised, day.demand, day.demand)
     rows.add(demand, x.on, day.power_output_minimum)
@@ -104,7 +100,7 @@ def _in_first_period(values: Floats | Bools, periods: int) -> Floats:
     return np.outer(values, np.arange(periods) == 0).astype(np.float64)
 
 
-def _add_switching(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
+def _add_switching(day: Day, x: Tables, rows: _Rows) -> None:
     units = np.arange(day.units)
     before = _in_first_period(day.unit_on_t0, day.periods)
     switch = rows.new("switch", units, before, before)
@@ -122,7 +118,7 @@ def _add_switching(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
     rows.add_window(stays_down, x.stop, now, day.time_down_minimum.clip(min=1), 1)
 
 
-def _add_categories(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
+def _add_categories(day: Day, x: Tables, rows: _Rows) -> None:
     owners, ranks = day.layout.category_owners()
     paid = rows.new("start_cost", np.arange(day.units), 0, 0)
     rows.add(paid, x.start, -1)
@@ -140,7 +136,7 @@ def _add_categories(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
     rows.add_window(warmth, x.stop[owners], first, stop, -1)
 
 
-def _add_output(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
+def _add_output(day: Day, x: Tables, rows: _Rows) -> None:
     units = np.arange(day.units)
     owners, ranks = day.layout.point_owners()
     outputs = day.piecewise_production[:, :, 0]
@@ -165,7 +161,7 @@ def _add_output(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
     rows.add(headroom("stop_limit", chosen)[:, :-1], x.stop[chosen, 1:], lost[chosen])
 
 
-def _add_ramps(day: "UnitCommitment", x: Tables, rows: _Rows) -> None:
+def _add_ramps(day: Day, x: Tables, rows: _Rows) -> None:
     before = _in_first_period(day.initial_above, day.periods)
     limits = day.ramp_up_limit[:, None] + before
     chosen = np.flatnonzero(np.minimum(limits[:, 0], day.ramp_up_limit) < day.spans)
