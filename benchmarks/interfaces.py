@@ -27,7 +27,7 @@ import lr_bundlenet
 import lr_gnn
 import lr_instances
 import lr_oracles
-from lr_gnn.data import collate
+from lr_gnn.learner import Problems
 from lr_instances.highs import to_highs
 from lr_oracles import layers
 from lr_oracles.batch import BatchedOracle
@@ -212,7 +212,9 @@ def command(line):
 
 
 def training_step(module, problem):
-    module.training_step(collate([(problem, module.graph(problem), 0.0)])).backward()
+    module.training_step(
+        Problems([problem], module.graph(problem), torch.zeros(1), 1)
+    ).backward()
 
 
 def seconds(work):

@@ -10,6 +10,7 @@ from triton.backends.compiler import GPUTarget
 from triton.compiler import ASTSource
 
 from lr_oracles.batch import kernels
+from lr_oracles.batch.device import OPTIONS
 
 POINTERS = {
     "values": "*fp64",
@@ -46,8 +47,11 @@ for real in "*fp32", "*fp64":
     for kernel, constants, warps in BUILDS:
         source = ASTSource(kernel, signature(kernel, constants, real), constants)
         built = triton.compile(
-            source, target=GPUTarget("cuda", 90, 32), options={"num_warps": warps}
+            source,
+            target=GPUTarget("cuda", 90, 32),
+            options={"num_warps": warps, **OPTIONS},
         )
         assert built.asm["cubin"]
+        assert "fma." not in built.asm["ptx"]
         target = re.search(r"\.target (\w+)", built.asm["ptx"])[1]
         print(kernel.fn.__name__, real, constants, target)

@@ -18,6 +18,7 @@ from independent import small_assignment, small_network, two_row_knapsacks
 
 from lr_instances import InputError, random_assignment, random_network
 from lr_oracles.batch import BatchedOracle
+from lr_oracles.batch.oracle import has_kernels
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 needs_triton = pytest.mark.skipif(
@@ -171,6 +172,44 @@ def test_the_kernels_compile_for_sm_90(tmp_path):
     )
     assert shown.returncode == 0, shown.stderr
     assert shown.stdout.count("sm_90") == 14
+
+
+@needs_triton
+def test_no_launch_allows_fusion(monkeypatch):
+    from lr_oracles.batch import kernels
+
+    fusions = []
+
+    class Recorder:
+        def __getitem__(self, grid):
+            return lambda *_, **options: fusions.append(options.get("enable_fp_fusion"))
+
+    for name in "linear_terms", "arc_knapsacks", "agent_knapsacks":
+        monkeypatch.setattr(kernels, name, Recorder())
+    batch = BatchedOracle([random_network(4, 8, 2), random_assignment(2, 5)])
+    batch.evaluate_with_triton(points_for(batch, 0))
+    assert fusions == [False] * 3
+
+
+def test_a_batch_trains_after_its_first_use_in_inference():
+    batch = BatchedOracle([random_network(4, 8, 2), random_assignment(2, 5)])
+    with torch.inference_mode():
+        points = points_for(batch, 0)
+        assert len(batch.owners) == len(batch.scale) > len(batch.signs)
+        expected = batch.evaluate(points).subgradients
+        if sys.platform == "linux":
+            assert not batch.on_device(points).owners.is_inference()
+    multipliers = points.clone().requires_grad_()
+    values = batch(
+        (multipliers / batch.scale * batch.scale).clamp(batch.lower, batch.upper)
+    )
+    (values * batch.signs).sum().backward()
+    assert torch.allclose(multipliers.grad, expected)
+
+
+def test_without_triton_the_cpu_serves_any_device(monkeypatch):
+    monkeypatch.setitem(sys.modules, "triton", None)
+    assert not has_kernels.__wrapped__("cuda")
 
 
 @needs_gpu

@@ -184,7 +184,8 @@ def value_of_decisions(believed, true, weights, capacity):
 
 def test_every_example_is_checked_by_a_test():
     scripts = list(ROOT.glob("examples/*.py"))
-    tests = set(ROOT.glob("tests/test_*.py")) - {ROOT / "tests/test_released.py"}
+    tests = {*ROOT.glob("tests/test_*.py"), *ROOT.glob("packages/*/tests/test_*.py")}
+    tests.remove(ROOT / "tests/test_released.py")
     text = "".join(path.read_text("utf-8") for path in tests)
     assert len(scripts) >= 5
     for script in scripts:

@@ -1,17 +1,19 @@
 import dataclasses
 import itertools
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 import torch
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from independent import FAMILIES, two_row_knapsacks
+from independent import FAMILIES, optimum, two_row_knapsacks
 from scipy import sparse
 
 from lr_bundle import solve
-from lr_gnn import Corrector, RowMlp, ThesisGnn, predict
-from lr_gnn.graph import batched
+from lr_gnn import Corrector, GasseGnn, NairGnn, RowMlp, ThesisGnn, predict, to_graph
+from lr_gnn.geometric import Batch, as_data
 from lr_gnn.networks.cores import core_shares
 from lr_instances import random_assignment, random_network
 from lr_oracles import make_oracle
@@ -30,6 +32,8 @@ KINDS = {
     "-sum": lambda: ThesisGnn(**SMALL, add_duals=False),
     "-cr": lambda: ThesisGnn(**SMALL, use_lp=False),
     "-sample": lambda: ThesisGnn(**SMALL, stochastic=False),
+    "gasse": lambda: GasseGnn(8, 2, stochastic=False),
+    "nair": lambda: NairGnn(8, 2, stochastic=False),
     "mlp": lambda: RowMlp(8),
 }
 
@@ -53,12 +57,37 @@ def test_predictions_are_finite_and_in_the_box(kind, family, seed):
     assert ((oracle.lower <= point) & (point <= oracle.upper)).all()
 
 
-@pytest.mark.parametrize("kind", ["corrector", "-sample", "mlp"])
+@pytest.mark.parametrize("kind", ["corrector", "-sample", "gasse", "nair", "mlp"])
 def test_a_batch_gives_what_its_problems_give_alone(kind):
     network = build(kind)
     graphs = [network.graph(problem) for problem in PROBLEMS]
     alone = torch.cat([network(graph) for graph in graphs], 1)
-    assert torch.allclose(network(batched(graphs)), alone, rtol=1e-3, atol=1e-3)
+    batch = Batch.from_data_list(list(map(as_data, graphs)))
+    assert torch.allclose(network(batch), alone, rtol=1e-3, atol=1e-3)
+
+
+def test_the_graph_holds_the_model():
+    problem = PROBLEMS[1]
+    milp = problem.to_milp()
+    graph = to_graph(problem)
+    assert graph.validate()
+    for kind, flips in ("in", False), ("has", True):
+        ends = graph[kind].edge_index.numpy()
+        entries = graph[kind].edge_attr[:, 0].sinh().numpy()
+        matrix = sparse.coo_array((entries, tuple(ends if flips else ends[::-1])))
+        assert matrix.toarray() == pytest.approx(milp.matrix.toarray(), rel=1e-5)
+    costs, values = graph["variable"].x[:, :2].double().sinh().T
+    assert float(costs @ values) == pytest.approx(optimum(milp, relax=True), rel=1e-5)
+    assert graph["constraint"].dualised.tolist() == milp.dualised.tolist()
+
+
+def test_the_shipped_start_does_without_torch_geometric():
+    code = (
+        "import sys, lr_gnn, lr_instances;"
+        "lr_gnn.predict(lr_instances.random_assignment(2, 5));"
+        "sys.exit('torch_geometric' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_the_best_of_the_samples_is_taken():

@@ -1,6 +1,7 @@
 """Training a learned method: unrolled at first, then by evolution strategies."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -94,7 +95,7 @@ class PolicyModule(Learner):
         self._zero_share = zero_share
         self._tune_gnn = tune_gnn
 
-    def graph(self, problem: Problem) -> Graph:
+    def graph(self, problem: Problem) -> Any:
         return self.gnn.graph(problem) if self.gnn else Graph()
 
     def models(self) -> dict[str, Model]:

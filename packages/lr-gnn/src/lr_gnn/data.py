@@ -3,52 +3,51 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import Any, cast
 
 import torch
 from lightning import LightningDataModule
-from torch.utils.data import ConcatDataset, DataLoader, Dataset
+from torch.utils.data import ConcatDataset, Dataset, Sampler
 
 import lr_bundle
 import lr_instances
 from lr_instances import InputError, Problem
 
-from .graph import Graph, batched
+from .geometric import Batch, DataLoader, as_data
 from .learner import Learner, Problems
-
-# A problem, its graph, and its dual optimum in the oracle's sense.
-Item = tuple[Problem, Graph, float]
+from .samplers import ResumingShuffle, Shard
 
 
-def collate(items: list[Item]) -> Problems:
-    """Several items as one batch."""
-    problems, graphs, optima = zip(*items, strict=True)
-    return Problems(
-        problems, batched(graphs), torch.tensor(optima, dtype=torch.float64)
-    )
+class _Items(Dataset[Any]):
+    """Each graph is built when it is asked for, so a dataset need not fit in memory.
 
-
-class _Items(Dataset[Item]):
-    """Each graph is built when it is asked for, so a dataset need not fit in memory."""
+    It also holds its `problem`, its `optimum` in the oracle's sense, and whether it
+    `is_padding` that only evens the devices' shares out.
+    """
 
     def __init__(
         self,
-        problems: Sequence[Problem],
-        graph: Callable[[Problem], Graph],
+        parts: Sequence[Sequence[Problem]],
+        graph: Callable[[Problem], Any],
         with_optima: bool,
     ) -> None:
-        self._problems = problems
+        self._problems: ConcatDataset[Problem] = ConcatDataset(cast(Any, parts))
         self._graph = graph
         self._with_optima = with_optima
 
     def __len__(self) -> int:
         return len(self._problems)
 
-    def __getitem__(self, index: int) -> Item:
-        problem = self._problems[index]
+    def __getitem__(self, index: int) -> Any:
+        problem = self._problems[index % len(self)]
         optimum = math.nan
         if self._with_optima:
             optimum = problem.sense.sign * lr_bundle.dual_optimum(problem)
-        return problem, self._graph(problem), optimum
+        item = as_data(self._graph(problem))
+        item.problem = problem
+        item.optimum = torch.tensor([optimum], dtype=torch.float64)
+        item.is_padding = torch.tensor([index >= len(self)])
+        return item
 
 
 class ProblemData(LightningDataModule):
@@ -97,34 +96,40 @@ class ProblemData(LightningDataModule):
             for source in self._sources
         ]
 
-    def _loader(self, split: str, most: int | None = None) -> DataLoader[Item]:
+    def _loader(self, split: str, most: int | None = None) -> Any:
         assert self.trainer is not None
         learner = self.trainer.lightning_module
         assert isinstance(learner, Learner)
         with_optima = split != "train" or learner.trains_on_optima
-        parts = [
-            _Items(data.split(split)[:most], learner.graph, with_optima)
-            for data in self._datasets
-        ]
+        parts = [data.split(split)[:most] for data in self._datasets]
+        items = _Items(parts, learner.graph, with_optima)
+        sampler: Sampler[int] = Shard(items, self.trainer)
+        if split == "train":
+            sampler = ResumingShuffle(items, self.trainer, self._batch_size)
         return DataLoader(
-            ConcatDataset(parts),
+            items,
             batch_size=self._batch_size,
-            shuffle=split == "train",
+            sampler=sampler,
             num_workers=self._workers,
-            collate_fn=collate,
         )
 
-    def train_dataloader(self) -> DataLoader[Item]:
+    def train_dataloader(self) -> Any:
         return self._loader("train")
 
-    def val_dataloader(self) -> DataLoader[Item]:
+    def val_dataloader(self) -> Any:
         return self._loader("validation", self._validation_count)
 
-    def test_dataloader(self) -> DataLoader[Item]:
+    def test_dataloader(self) -> Any:
         return self._loader("test")
 
     def transfer_batch_to_device(
-        self, batch: Problems, device: torch.device, dataloader_idx: int
+        self, batch: Any, device: torch.device, dataloader_idx: int
     ) -> Problems:
         """Only the graph moves. An oracle sends its own data when it is called."""
-        return Problems(batch.problems, batch.graph.to(device), batch.optima)
+        count = int((~batch.is_padding).sum())
+        if 0 < count < batch.num_graphs:
+            batch = Batch.from_data_list(batch[:count])
+        problems = batch.problem
+        optima = batch.optimum
+        del batch.problem
+        return Problems(problems, batch.to(device), optima, count)

@@ -1,7 +1,5 @@
-"""A network's input: named tensors, and batches of them."""
+"""A network's input: named tensors."""
 
-import itertools
-from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,27 +17,12 @@ class Graph(SimpleNamespace):
     """Tensors by name.
 
     A field whose name ends in a kind of node holds indices of such nodes: `entry_row`
-    points into `row_features`. That tells `batched` which fields to shift.
+    points into `row_features`. That tells a batch which fields to shift.
     """
 
     def to(self, device: torch.device) -> "Graph":
         """The same graph on a device."""
         return Graph(**{name: field.to(device) for name, field in vars(self).items()})
-
-
-def batched(graphs: Sequence[Graph]) -> Graph:
-    """The graphs side by side as one, with their indices shifted."""
-    fields = [vars(graph) for graph in graphs]
-    batch = {}
-    for name in fields[0]:
-        parts = [each[name] for each in fields]
-        nodes = name.rpartition("_")[2] + "_features"
-        if nodes in fields[0]:
-            counts = [len(each[nodes]) for each in fields[:-1]]
-            shifts = itertools.accumulate(counts, initial=0)
-            parts = [part + shift for part, shift in zip(parts, shifts, strict=True)]
-        batch[name] = torch.cat(parts)
-    return Graph(**batch)
 
 
 def float32(array: NDArray[Any]) -> Tensor:

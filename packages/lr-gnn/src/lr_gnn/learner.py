@@ -1,6 +1,7 @@
 """What all training shares: the optimiser, the logged gaps, and the best model."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +16,12 @@ from torch import Tensor
 from lr_instances import InputError, Problem
 from lr_instances.atomic import check_writable
 
-from .graph import Graph
 from .model_files import Model, save_model
+
+
+def is_url(path: object) -> bool:
+    """Whether it begins with a scheme, even if `Path` has since merged its slashes."""
+    return bool(re.match(r"[a-zA-Z][\w+.-]+:[/\\]", str(path)))
 
 
 @dataclass
@@ -25,13 +30,15 @@ class Problems:
 
     Attributes:
         problems: The instances.
-        graph: Their graphs, side by side.
+        graph: Their graphs, as a batch of torch-geometric.
         optima: Their dual optima in the oracles' sense; NaN in training without them.
+        count: How many it counts for in a mean, which is 0 for one of padding.
     """
 
     problems: Sequence[Problem]
-    graph: Graph
+    graph: Any
     optima: Tensor
+    count: int
 
 
 class Learner(LightningModule, ABC):
@@ -47,9 +54,12 @@ class Learner(LightningModule, ABC):
     def __init__(self, learning_rate: float) -> None:
         super().__init__()
         self._learning_rate = learning_rate
+        # Of the problems that this device has measured so far.
+        self._count = 0
+        self._sums: dict[str, float] = {}
 
     @abstractmethod
-    def graph(self, problem: Problem) -> Graph:
+    def graph(self, problem: Problem) -> Any:
         """What a batch holds for each problem, beside the problem itself."""
 
     @abstractmethod
@@ -64,19 +74,44 @@ class Learner(LightningModule, ABC):
         """Modules, each with its share of the learning rate."""
         return [(self, 1.0)]
 
-    def _log_measures(self, stage: str, batch: Problems) -> None:
-        measures = {
-            f"{stage}_{name}": value for name, value in self.measure(batch).items()
-        }
-        self.log_dict(
-            measures, batch_size=len(batch.problems), prog_bar=True, sync_dist=True
-        )
+    def setup(self, stage: str) -> None:
+        """Refuse what would fail later, and less clearly."""
+        if self.trainer.precision != "32-true":
+            raise InputError(
+                f"the precision must be 32-true, not {self.trainer.precision}: "
+                "networks compute in float32, and their multipliers in float64"
+            )
+        if self.trainer.strategy.root_device.type == "mps":
+            raise InputError("Apple's MPS has no float64; take the accelerator cpu")
+
+    def on_train_batch_end(self, *_: object) -> None:
+        # A run that is asked to stop is validated and saved, but one at `max_steps`
+        # isn't.
+        if self.global_step == self.trainer.max_steps:
+            self.trainer.should_stop = True
 
     def validation_step(self, batch: Problems) -> None:
-        self._log_measures("validation", batch)
+        self._count += batch.count
+        for name, value in self.measure(batch).items():
+            self._sums[name] = self._sums.get(name, 0.0) + batch.count * value
 
     def test_step(self, batch: Problems) -> None:
-        self._log_measures("test", batch)
+        self.validation_step(batch)
+
+    def on_validation_epoch_end(self) -> None:
+        self._log_means("validation")
+
+    def on_test_epoch_end(self) -> None:
+        self._log_means("test")
+
+    def _log_means(self, stage: str) -> None:
+        """Lightning's own mean is wrong where the devices' counts differ."""
+        own = torch.tensor([self._count, *self._sums.values()], device=self.device)
+        count, *sums = self.trainer.strategy.reduce(own, reduce_op="sum").tolist()
+        for name, total in zip(self._sums, sums, strict=True):
+            self.log(f"{stage}_{name}", total / count, prog_bar=True, sync_dist=True)
+        self._count = 0
+        self._sums = {}
 
     def configure_optimizers(self) -> OptimizerLRScheduler:
         groups = [
@@ -84,10 +119,11 @@ class Learner(LightningModule, ABC):
             for part, share in self.parameter_groups()
         ]
         optimiser = torch.optim.RAdam(groups, betas=(0.9, 0.99), foreach=True)
-        steps = self.trainer.estimated_stepping_batches
 
         def share_of_peak(step: int) -> float:
-            progress = min(step / steps, 1)
+            # Asking for the steps starts the loader, which must wait for any
+            # checkpoint.
+            progress = step and min(step / self.trainer.estimated_stepping_batches, 1)
             return 0.01 + 0.99 * (1 + math.cos(math.pi * progress)) / 2
 
         schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, share_of_peak)
@@ -133,6 +169,8 @@ class BestModel(Callback):
                 )
 
     def _check_writable(self, module: LightningModule) -> None:
+        if is_url(self.path):
+            raise InputError(f"{self.path}: the best model needs a local --best.path")
         for path in self._files(module):
             path.parent.mkdir(parents=True, exist_ok=True)
             check_writable(path)
@@ -152,10 +190,18 @@ class BestModel(Callback):
         # The first model is kept whatever its gap, so that a run always leaves one.
         if gap < self.gap or not self._owns_file:
             self.gap = gap
-            self._owns_file = True
-            if trainer.is_global_zero:
-                for path, model in self._files(pl_module).items():
-                    save_model(model, path)
+            self._save(trainer, pl_module)
+
+    def on_train_end(self, trainer: Trainer, pl_module: LightningModule) -> None:
+        """A run that was never validated leaves its last model."""
+        if not self._owns_file:
+            self._save(trainer, pl_module)
+
+    def _save(self, trainer: Trainer, module: LightningModule) -> None:
+        self._owns_file = True
+        if trainer.is_global_zero:
+            for path, model in self._files(module).items():
+                save_model(model, path)
 
     def state_dict(self) -> dict[str, Any]:
         return {"path": str(self.path), "gap": self.gap} if self._owns_file else {}

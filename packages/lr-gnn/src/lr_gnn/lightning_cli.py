@@ -1,5 +1,6 @@
 """LightningCLI, with our data, defaults and outputs."""
 
+import math
 import warnings
 from pathlib import Path
 from typing import Any
@@ -15,11 +16,14 @@ from lr_instances.atomic import replacing
 from lr_instances.errors import printable
 
 from .data import ProblemData
-from .learner import BestModel, Learner
+from .learner import BestModel, Learner, is_url
+
+# An option finds a class by its bare name only once that class is imported.
+from .networks import row_mlp, thesis  # noqa: F401
 
 
 class WholeCheckpoints(TorchCheckpointIO):
-    """Writes a checkpoint whole or not at all.
+    """Writes a local checkpoint whole or not at all.
 
     Lightning copies its own from the temporary folder, so a kill can leave half of one.
     """
@@ -27,12 +31,17 @@ class WholeCheckpoints(TorchCheckpointIO):
     def save_checkpoint(
         self, checkpoint: dict[str, Any], path: str | Path, storage_options: Any = None
     ) -> None:
+        if is_url(path):
+            super().save_checkpoint(checkpoint, path, storage_options)
+            return
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with replacing(Path(path)) as scratch:
             torch.save(checkpoint, scratch)
 
 
 _TRAINER = {
+    # Lightning would also take Apple's MPS, which has no float64.
+    "accelerator": "cpu" if torch.backends.mps.is_available() else "auto",
     "max_epochs": 5,
     "gradient_clip_val": 1.0,
     "num_sanity_val_steps": 0,
@@ -83,10 +92,10 @@ class _Command(LightningCLI):
             return
         for best in self.trainer.callbacks:  # type: ignore[attr-defined]
             if isinstance(best, BestModel) and best.state_dict():
-                print(
-                    f"The best model, with a validation gap of {best.gap:.3g}%, "
-                    f"is {printable(best.path)}"
-                )
+                which = f"The best model, with a validation gap of {best.gap:.3g}%,"
+                if best.gap == math.inf:
+                    which = "The last model, which was not validated,"
+                print(f"{which} is {printable(best.path)}")
 
 
 def run_lightning(learner: type[Learner], words: list[str]) -> None:
@@ -96,11 +105,12 @@ def run_lightning(learner: type[Learner], words: list[str]) -> None:
         learner: The module whose arguments are the options `--model.*`.
         words: "fit" or "test", and then the options.
     """
-    # Nothing that a user could act on: how we call Lightning, how it calls torch, and
-    # that it logs to CSV.
+    # Nothing that a user could act on: how we call Lightning, how it calls torch, that
+    # it logs to CSV, and its doubts about resuming, which our sampler answers.
     warnings.filterwarnings(
         "ignore",
-        "LightningCLI's args parameter|.*LeafSpec|.*`tensorboardX` has been removed",
+        "LightningCLI's args parameter|.*LeafSpec|.*`tensorboardX` has been removed"
+        "|You're resuming from a checkpoint that ended before",
     )
     try:
         _Command(

@@ -3,6 +3,8 @@
 Numbers pass through asinh, to tame their sizes.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import torch
 
@@ -12,7 +14,13 @@ from lr_oracles import lp_relaxation
 
 from .graph import Graph, box_fields, float32
 
-NODE_FEATURES = 8
+if TYPE_CHECKING:
+    from .geometric import HeteroData
+
+UPWARDS = "variable", "in", "constraint"
+DOWNWARDS = "constraint", "has", "variable"
+# Of a variable, and of a row.
+FEATURES = 4
 ROW_SUMMARY = 14
 # The column of the rows' features that holds the LP's duals.
 _DUAL = 1
@@ -45,27 +53,40 @@ def _features(milp: BlockMilp, use_lp: bool) -> tuple[Floats, Floats]:
     )
 
 
-def lp_graph(problem: Problem, use_lp: bool = True) -> Graph:
-    """The bipartite graph that `ThesisGnn` reads.
+def to_graph(problem: Problem, use_lp: bool = True) -> "HeteroData":
+    """The bipartite graph of a problem's `to_milp()`, turned into a minimisation.
 
-    Its nodes are the variables and then the rows. Each kind has four of the eight
-    features, and 0 for the others. Each entry of the matrix is an edge in both
-    directions, and its weight.
+    Args:
+        problem: Of any family.
+        use_lp: Whether to solve the LP. If not, or if it has no optimum, what would
+            come from it is 0.
+
+    Returns:
+        A `HeteroData`. Features and entries are float32, and have passed through asinh.
+
+        - `["variable"].x`: cost, LP value, reduced cost, and whether it is an integer.
+        - `["constraint"].x`: side, LP dual, and whether it is an equality and dualised.
+        - `["constraint"].dualised`: the mask of the rows that have multipliers.
+        - `["variable", "in", "constraint"]` and `["constraint", "has", "variable"]`:
+          `edge_index`, and the entries as `edge_attr` of shape (edges, 1).
+        - `start` (the LP's duals), `scale`, `lower` and `upper`: by multiplier, in
+          float64 and in the oracle's sense.
     """
+    from .geometric import HeteroData
+
     milp = problem.to_milp()
     variables, rows = _features(milp, use_lp)
-    features = np.block([[variables, 0 * variables], [0 * rows, rows]])
+    graph = HeteroData(**box_fields(problem, rows[milp.dualised, _DUAL]))
+    graph["variable"].x = float32(np.arcsinh(variables))
+    graph["constraint"].x = float32(np.arcsinh(rows))
+    graph["constraint"].dualised = torch.tensor(milp.dualised)
     entries = milp.matrix.tocoo()
-    ends = np.array([entries.col, len(variables) + entries.row], dtype=np.int64)
-    dualised = np.concatenate([np.zeros(len(variables), dtype=bool), milp.dualised])
-    return Graph(
-        **box_fields(problem, rows[milp.dualised, _DUAL]),
-        node_features=float32(np.arcsinh(features)),
-        source_node=torch.from_numpy(ends.ravel()),
-        target_node=torch.from_numpy(ends[::-1].ravel()),
-        edge_weights=float32(np.tile(np.arcsinh(entries.data), 2)),
-        dualised=torch.from_numpy(dualised),
-    )
+    ends = torch.from_numpy(np.array([entries.col, entries.row], dtype=np.int64))
+    weights = float32(np.arcsinh(entries.data))[:, None]
+    for kind, edges in (UPWARDS, ends), (DOWNWARDS, ends.flip(0)):
+        graph[kind].edge_index = edges
+        graph[kind].edge_attr = weights
+    return graph
 
 
 def row_summaries(problem: Problem) -> Graph:

@@ -71,7 +71,11 @@ def save_model(model: Model, path: str | PathLike[str]) -> None:
 
 
 def read_model(
-    path: str | PathLike[str], kind_named: Callable[[str], type[M]], package: str
+    path: str | PathLike[str],
+    kind_named: Callable[[str], type[M]],
+    package: str,
+    *,
+    is_trusted: bool = False,
 ) -> M:
     """The model in a file, on the CPU and ready to run.
 
@@ -79,6 +83,8 @@ def read_model(
         path: A file from `save_model`.
         kind_named: From a class's name to the class. It raises KeyError for any other.
         package: Whose model it should be, for the message if it isn't.
+        is_trusted: Whether the user named the class. It is then built in full, since it
+            may hold tensors that no file does.
 
     Raises:
         InputError: Unless every weight is there, fits, and is finite.
@@ -94,7 +100,7 @@ def read_model(
             kind = kind_named(metadata["kind"])
             # The sizes that the settings claim take no memory until the weights have
             # borne them out.
-            with torch.device("meta"):
+            with torch.device("cpu" if is_trusted else "meta"):
                 model = kind(**json.loads(metadata["settings"]))
             model.load_state_dict(weights, assign=True)
         except InputError:
@@ -112,7 +118,10 @@ def read_model(
             ) from None
 
         for weight in weights.values():
-            if weight.dtype != torch.float32 or not weight.isfinite().all():
+            is_count = is_trusted and not weight.is_floating_point()
+            if not (
+                is_count or (weight.dtype == torch.float32 and weight.isfinite().all())
+            ):
                 raise InputError("is damaged: its weights are not all finite float32")
         return model.eval()
 

@@ -1,5 +1,7 @@
 """Multipliers for one problem."""
 
+import pkgutil
+import re
 from functools import cache, partial
 from os import PathLike
 from pathlib import Path
@@ -13,26 +15,59 @@ from lr_instances.arrays import Floats
 from lr_oracles.batch import BatchedOracle
 
 from .model_files import read_model
-from .networks.corrector import Corrector
 from .networks.parts import Network
-from .networks.thesis import RowMlp, ThesisGnn
 
 _SHIPPED = {
     "network design": "network.safetensors",
     "assignment": "assignment.safetensors",
 }
-_KINDS: dict[str, type[Network]] = {
-    kind.__name__: kind for kind in (Corrector, ThesisGnn, RowMlp)
+# A file names its kind, but only one of these is ever imported for it.
+_KINDS = {
+    "Corrector": "corrector",
+    "RowMlp": "row_mlp",
+    "ThesisGnn": "thesis",
+    "GasseGnn": "thesis",
+    "NairGnn": "thesis",
 }
 
 
-def load_model(path: str | PathLike[str]) -> Network:
+def load_model(
+    path: str | PathLike[str], kind: type[Network] | str | None = None
+) -> Network:
     """The network in a model file, on the CPU and ready to predict.
+
+    Args:
+        path: From `save_model` or from training.
+        kind: For a network of your own, its class, or that as "module.Class".
 
     Raises:
         InputError: If the file is missing, damaged, or of another kind.
     """
-    return read_model(path, _KINDS.__getitem__, "lr-gnn")
+    named = _named_class(kind) if isinstance(kind, str) else kind
+
+    def class_of(name: str) -> type[Network]:
+        if named is not None:
+            if named.__name__ != name:
+                raise InputError(f"holds a {name[:80]!r}, not a {named.__name__}")
+            return named
+        if name not in _KINDS:
+            raise InputError(
+                f"is no lr-gnn model, but a {name[:80]!r}; if that class is yours, "
+                "name it, as in gnn:PATH@module.Class or --model.network module.Class"
+            )
+        return _named_class(f"{__package__}.networks.{_KINDS[name]}.{name}")
+
+    return read_model(path, class_of, "lr-gnn", is_trusted=named is not None)
+
+
+def _named_class(path: str) -> type[Network]:
+    try:
+        found = pkgutil.resolve_name(path)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise InputError(f"the class {path} can't be imported: {error}") from None
+    if not (isinstance(found, type) and issubclass(found, Network)):
+        raise InputError(f"{path} is no subclass of lr_gnn.Network")
+    return found
 
 
 @cache
@@ -107,5 +142,9 @@ def predict(
 
 
 def predictor(path: str | None) -> Predictor:
-    """The start `gnn`, or `gnn:PATH`."""
-    return partial(candidates, network=None if path is None else load_model(path))
+    """The start `gnn`, `gnn:PATH` or `gnn:PATH@module.Class`."""
+    if path is None:
+        return candidates
+    found = None if Path(path).exists() else re.fullmatch(r"(.+)@([\w.]+)", path)
+    network = load_model(found[1], found[2]) if found else load_model(path)
+    return partial(candidates, network=network)

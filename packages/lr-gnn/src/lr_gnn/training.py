@@ -1,15 +1,15 @@
 """Training on the bound itself, which needs no labels."""
 
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from lr_bundle.comparison.runs import relative_gap
-from lr_instances import InputError, Problem
+from lr_instances import Problem
 from lr_oracles.batch import BatchedOracle
 
-from .graph import Graph
 from .learner import Learner, Problems
 from .model_files import Model
 from .networks.corrector import Corrector
@@ -22,7 +22,8 @@ class BoundModule(Learner):
 
     Args:
         network: The network to train. By default, a new `Corrector`.
-        file: In its place, a model file to test or to train further.
+        file: In its place, a model file to test or to train further. For a class of
+            your own, `network` must name that class too.
         learning_rate: RAdam's peak rate.
     """
 
@@ -33,13 +34,11 @@ class BoundModule(Learner):
         learning_rate: float = 1.5e-3,
     ) -> None:
         super().__init__(learning_rate)
-        if network is not None and file is not None:
-            raise InputError("give a network or a model file, not both")
         if file:
-            network = load_model(file).train()
+            network = load_model(file, type(network) if network else None).train()
         self.network = network or Corrector()
 
-    def graph(self, problem: Problem) -> Graph:
+    def graph(self, problem: Problem) -> Any:
         return self.network.graph(problem)
 
     def models(self) -> dict[str, Model]:

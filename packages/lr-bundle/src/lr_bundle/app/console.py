@@ -137,12 +137,13 @@ def named_files(*options: str | None) -> list[Path]:
     """The existing files that the values of some options may name.
 
     Args:
-        options: Such as `saved.json`, `gnn:MODEL` or `bundle:learned:MODEL`.
+        options: Such as `saved.json`, `gnn:MODEL@CLASS` or `bundle:learned:MODEL`.
     """
-    paths = []
+    paths: list[Path] = []
     for text in filter(None, options):
         # A file's name may hold colons too, so each ending is tried.
-        paths += [Path(text.split(":", prefixes)[-1]) for prefixes in range(3)]
+        names = [text.split(":", prefixes)[-1] for prefixes in range(3)]
+        paths += map(Path, names + [name.rpartition("@")[0] for name in names])
     return _existing(paths)
 
 

@@ -1,29 +1,82 @@
 """What the networks are built from."""
 
 from abc import ABC, abstractmethod
+from functools import wraps
+from typing import Any
 
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from lr_instances import Problem
+from lr_instances import InputError, Problem
 
-from ..graph import Graph
+from ..lp_graphs import to_graph
 from ..model_files import Model
 
 
 class Network(Model, ABC):
     """From a batch of graphs to multipliers, in the oracles' sense and in their boxes.
 
-    The result is float64, of shape (rows, multipliers). In training every row is
-    scored; otherwise the rows are candidates, of which the best counts.
+    A subclass passes its own arguments on to this `__init__`, by name, and defines
+    `forward`. The result is float64, of shape (rows, multipliers). In training every
+    row is scored; otherwise the rows are candidates, of which the best counts.
     """
 
-    @abstractmethod
-    def graph(self, problem: Problem) -> Graph:
-        """The input for one problem. Among its fields are those of `box_fields`."""
+    def __init_subclass__(cls) -> None:
+        """Explain the failure of torch-geometric's inspector, however one is built."""
+        super().__init_subclass__()
+        build = cls.__init__
 
-    @abstractmethod
+        @wraps(build)
+        def explaining(self: Any, *arguments: Any, **settings: Any) -> None:
+            try:
+                build(self, *arguments, **settings)
+            except TypeError as error:
+                if "_eval_type" not in str(error):
+                    raise
+                raise InputError(
+                    "torch-geometric's MessagePassing, and so its stock convolutions, "
+                    "fail on this Python; take an older one, or build on its scatter"
+                ) from error
+
+        cls.__init__ = explaining  # type: ignore[method-assign]
+
+    def graph(self, problem: Problem) -> Any:
+        """The input for one problem. Among its fields are those of `box_fields`."""
+        return to_graph(problem)
+
     def bytes_per_entry(self) -> int:
         """About how much memory a prediction takes for each entry of the matrix."""
+        return 300
+
+    @abstractmethod
+    def forward(self, graph: Any) -> Tensor:
+        """The multipliers."""
+
+    @staticmethod
+    def multipliers(
+        graph: Any, deviations: Tensor, base: Tensor | None = None
+    ) -> Tensor:
+        """base + deviations in the oracle's units, kept within the box by softplus.
+
+        Args:
+            graph: The input.
+            deviations: Of shape (multipliers,) or (rows, multipliers).
+            base: By default the graph's `start`.
+        """
+        point = graph.start if base is None else base
+        point = point + graph.scale * (
+            deviations[None] if deviations.ndim == 1 else deviations
+        )
+        for bound, inward in (graph.lower, 1.0), (graph.upper, -1.0):
+            # An infinite bound would put NaN in the gradient, even where it isn't
+            # chosen.
+            edge = torch.where(bound.isfinite(), bound, 0.0)
+            depth = functional.softplus(inward * (point - edge) / graph.scale, beta=5)
+            inside = edge + inward * graph.scale * depth
+            point = torch.where(bound.isfinite(), inside, point)
+        boxed: Tensor = point.clamp(graph.lower, graph.upper)
+        return boxed
 
 
 def summed(index: Tensor, values: Tensor, count: int) -> Tensor:

@@ -1,49 +1,105 @@
-"""The network of Demelas (2025), chapter 4, and its baseline without convolutions."""
+"""The network of Demelas (2025), chapter 4, and the two that it is compared with.
+
+All three read `to_graph`, and differ only in how they encode it.
+"""
+
+from abc import abstractmethod
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from lr_instances import Problem
 
-from ..graph import Graph
-from ..lp_graphs import NODE_FEATURES, ROW_SUMMARY, lp_graph, row_summaries
-from .parts import Network, Residual, mlp, summed
+from ..geometric import HeteroData, scatter
+from ..lp_graphs import DOWNWARDS, FEATURES, UPWARDS, to_graph
+from .parts import Network, Residual, mlp
 
 
-def _into_box(graph: Graph, deviations: Tensor, base: Tensor) -> Tensor:
-    """base + deviations in the oracle's units, kept within the box by softplus."""
-    point = base + graph.scale * deviations
-    for bound, inward in (graph.lower, 1.0), (graph.upper, -1.0):
-        # An infinite bound would put NaN in the gradient, even where it isn't chosen.
-        edge = torch.where(bound.isfinite(), bound, 0.0)
-        depth = functional.softplus(inward * (point - edge) / graph.scale, beta=5)
-        inside = edge + inward * graph.scale * depth
-        point = torch.where(bound.isfinite(), inside, point)
-    boxed: Tensor = point.clamp(graph.lower, graph.upper)
-    return boxed
+class _Probabilistic(Network):
+    """Each dualised row gets a Gaussian, whose sample decodes to a deviation.
+
+    The settings are as for `ThesisGnn`.
+    """
+
+    def _add_decoder(self) -> None:
+        width = self.settings["width"]
+        self.decode = mlp(
+            width // 2 if self.settings["stochastic"] else width, width, 1
+        )
+
+    @abstractmethod
+    def encode(self, graph: HeteroData) -> Tensor:
+        """The rows' states, of shape (rows, width)."""
+
+    def graph(self, problem: Problem) -> HeteroData:
+        return to_graph(problem, self.settings.get("use_lp", True))
+
+    def bytes_per_entry(self) -> int:
+        return int(24 * self.settings["width"] + 8 * self.settings.get("hidden", 0))
+
+    def forward(self, graph: HeteroData) -> Tensor:
+        """Multipliers, of shape (samples, multipliers). Training draws one sample."""
+        latents = self.encode(graph)[graph["constraint"].dualised][None]
+        if self.settings["stochastic"]:
+            latents = self._sample(latents)
+        base = graph.start * self.settings.get("add_duals", True)
+        return self.multipliers(graph, self.decode(latents)[..., 0], base)
+
+    def _sample(self, states: Tensor) -> Tensor:
+        half = self.settings["width"] // 2
+        means = states[..., :half]
+        sigmas = states[..., -half:].clamp(-5, 2).exp()
+        if self.training:
+            samples = 1
+            generator = None
+        else:
+            samples = self.settings["samples"]
+            # Seeded, so that a prediction repeats.
+            generator = torch.Generator(means.device).manual_seed(0)
+        shape = (samples, *means.shape[1:])
+        noise = torch.randn(shape, generator=generator, device=means.device)
+        return means + sigmas * noise
+
+
+def _as_one_kind(graph: HeteroData) -> tuple[Tensor, tuple[Tensor, Tensor, Tensor]]:
+    """The variables and then the rows as nodes, each with 0 for the other's features.
+
+    Returns:
+        The features; and the edges' sources, targets and weights, in both directions.
+    """
+    variables = graph["variable"].x
+    rows = graph["constraint"].x
+    features = torch.cat(
+        [torch.cat([variables, 0 * variables], 1), torch.cat([0 * rows, rows], 1)]
+    )
+    columns, numbers = graph[UPWARDS].edge_index
+    numbers = numbers + len(variables)
+    ends = torch.cat([columns, numbers]), torch.cat([numbers, columns])
+    return features, (*ends, graph[UPWARDS].edge_attr.repeat(2, 1))
+
+
+def _heard(states: Tensor, sources: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
+    """By node, the mean over its neighbours of weight·state."""
+    messages = weights * states.index_select(0, sources)
+    means: Tensor = scatter(messages, targets, 0, len(states), "mean")
+    return means
 
 
 class _Convolution(nn.Module):
-    """own(state) + heard(the mean over a node's neighbours of weight·state)."""
+    """own(state) + heard(the neighbours' states)."""
 
     def __init__(self, width: int) -> None:
         super().__init__()
         self.own = nn.Linear(width, width, bias=False)
         self.heard = nn.Linear(width, width)
 
-    def forward(
-        self, states: Tensor, sources: Tensor, targets: Tensor, weights: Tensor
-    ) -> Tensor:
-        degrees = torch.bincount(targets)
-        shares = weights / degrees[targets]
-        messages = shares[:, None] * states.index_select(0, sources)
-        means = summed(targets, messages, len(states))
-        result: Tensor = self.own(states) + self.heard(means)
+    def forward(self, states: Tensor, *edges: Tensor) -> Tensor:
+        result: Tensor = self.own(states) + self.heard(_heard(states, *edges))
         return result
 
 
-class ThesisGnn(Network):
+class ThesisGnn(_Probabilistic):
     """Residual graph convolutions give each dualised row a Gaussian.
 
     A sample of it decodes to the multiplier's deviation from the LP's dual.
@@ -81,71 +137,96 @@ class ThesisGnn(Network):
             use_lp=use_lp,
             stochastic=stochastic,
         )
-        self.embed = mlp(NODE_FEATURES, width, width)
+        self.embed = mlp(2 * FEATURES, width, width)
         self.convolutions = nn.ModuleList(
             Residual(width, _Convolution(width), dropout) for _ in range(depth)
         )
         self.mlps = nn.ModuleList(
             Residual(width, mlp(width, hidden, width), dropout) for _ in range(depth)
         )
-        self.decode = mlp(width // 2 if stochastic else width, width, 1)
+        self._add_decoder()
 
-    def graph(self, problem: Problem) -> Graph:
-        return lp_graph(problem, self.settings["use_lp"])
-
-    def bytes_per_entry(self) -> int:
-        return int(24 * self.settings["width"] + 8 * self.settings["hidden"])
-
-    def forward(self, graph: Graph) -> Tensor:
-        """Multipliers, of shape (samples, multipliers). Training draws one sample."""
-        edges = graph.source_node, graph.target_node, graph.edge_weights
-        states = self.embed(graph.node_features)
+    def encode(self, graph: HeteroData) -> Tensor:
+        features, edges = _as_one_kind(graph)
+        states: Tensor = self.embed(features)
         for convolution, perceptron in zip(self.convolutions, self.mlps, strict=True):
             states = perceptron(convolution(states, *edges))
-        latents = states[graph.dualised][None]
-        if self.settings["stochastic"]:
-            latents = self._sample(latents)
-        deviations = self.decode(latents)[..., 0]
-        return _into_box(graph, deviations, graph.start * self.settings["add_duals"])
-
-    def _sample(self, states: Tensor) -> Tensor:
-        half = self.settings["width"] // 2
-        means = states[..., :half]
-        sigmas = states[..., -half:].clamp(-5, 2).exp()
-        if self.training:
-            samples = 1
-            generator = None
-        else:
-            samples = self.settings["samples"]
-            # Seeded, so that a prediction repeats.
-            generator = torch.Generator(means.device).manual_seed(0)
-        shape = (samples, *means.shape[1:])
-        noise = torch.randn(shape, generator=generator, device=means.device)
-        return means + sigmas * noise
+        return states[len(graph["variable"].x) :]
 
 
-class RowMlp(Network):
-    """The baseline LR(MLP), which sees one row at a time.
+class NairGnn(_Probabilistic):
+    """The encoder of Nair et al. (2020). The arguments are as for `ThesisGnn`.
 
-    A multiplier's deviation from the LP's dual comes from its row's features, and the
-    sum of its variables' features.
-
-    Args:
-        hidden: The MLP's hidden size.
+    A layer applies an MLP, adds each node's neighbours to it, and normalises. It reads
+    the outputs of all the layers before it, side by side.
     """
 
-    def __init__(self, hidden: int = 250) -> None:
-        super().__init__(hidden=hidden)
-        self.decode = nn.Sequential(
-            mlp(ROW_SUMMARY, hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1)
+    def __init__(
+        self, width: int = 64, depth: int = 5, samples: int = 5, stochastic: bool = True
+    ) -> None:
+        super().__init__(
+            width=width, depth=depth, samples=samples, stochastic=stochastic
         )
+        inputs = [2 * FEATURES + layer * width for layer in range(depth + 1)]
+        self.mlps = nn.ModuleList(mlp(size, width, width) for size in inputs[:-1])
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth))
+        self.summarise = nn.Linear(inputs[-1], width)
+        self._add_decoder()
 
-    def graph(self, problem: Problem) -> Graph:
-        return row_summaries(problem)
+    def encode(self, graph: HeteroData) -> Tensor:
+        states, edges = _as_one_kind(graph)
+        for perceptron, norm in zip(self.mlps, self.norms, strict=True):
+            own = perceptron(states)
+            states = torch.cat([states, norm(own + _heard(own, *edges))], 1)
+        summaries: Tensor = self.summarise(states[len(graph["variable"].x) :])
+        return summaries
 
-    def bytes_per_entry(self) -> int:
-        return 300
 
-    def forward(self, graph: Graph) -> Tensor:
-        """Multipliers, of shape (1, multipliers)."""
-        return _into_box(graph, self.decode(graph.row_features).T, graph.start)
+class _HalfConvolution(nn.Module):
+    """target ← update(target, the mean of message(target, source, entry))."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.of_target = nn.Linear(width, width)
+        self.of_source = nn.Linear(width, width, bias=False)
+        self.of_entry = nn.Linear(1, width, bias=False)
+        # The message's last layer is linear, so it can follow the mean.
+        self.message = nn.Linear(width, width)
+        self.update = mlp(2 * width, width, width)
+
+    def forward(self, sources: Tensor, targets: Tensor, edges: Any) -> Tensor:
+        starts, ends = edges.edge_index
+        hidden = self.of_source(sources).index_select(0, starts)
+        hidden = hidden + self.of_target(targets).index_select(0, ends)
+        hidden = (hidden + self.of_entry(edges.edge_attr)).relu()
+        heard = self.message(scatter(hidden, ends, 0, len(targets), "mean"))
+        updated: Tensor = self.update(torch.cat([targets, heard], 1))
+        return updated
+
+
+class GasseGnn(_Probabilistic):
+    """The encoder of Gasse et al. (2019). The arguments are as for `ThesisGnn`.
+
+    A layer passes messages from the rows to the variables and back, with neither
+    residual connections nor normalisation. Means stand in for its pre-normalised sums.
+    """
+
+    def __init__(
+        self, width: int = 64, depth: int = 5, samples: int = 5, stochastic: bool = True
+    ) -> None:
+        super().__init__(
+            width=width, depth=depth, samples=samples, stochastic=stochastic
+        )
+        self.embed_variables = mlp(FEATURES, width, width)
+        self.embed_rows = mlp(FEATURES, width, width)
+        self.downwards = nn.ModuleList(_HalfConvolution(width) for _ in range(depth))
+        self.upwards = nn.ModuleList(_HalfConvolution(width) for _ in range(depth))
+        self._add_decoder()
+
+    def encode(self, graph: HeteroData) -> Tensor:
+        variables = self.embed_variables(graph["variable"].x)
+        rows: Tensor = self.embed_rows(graph["constraint"].x)
+        for down, up in zip(self.downwards, self.upwards, strict=True):
+            variables = down(rows, variables, graph[DOWNWARDS])
+            rows = up(variables, rows, graph[UPWARDS])
+        return rows

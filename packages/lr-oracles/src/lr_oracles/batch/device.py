@@ -23,6 +23,9 @@ MAX_WIDTH = 4096
 _TILE = 512
 # Agents whose choices would need more than this are launched in several turns.
 _SCRATCH_BYTES = 2**28
+# With a product fused into a sum, the halves of a warp round differently, and could
+# disagree on whether an arc opens.
+OPTIONS = {"enable_fp_fusion": False}
 
 # Joins arrays end to end, and puts them on the device.
 Send = Callable[[Sequence[NDArray[Any]]], Tensor]
@@ -92,6 +95,7 @@ class _Arcs:
             arcs,
             rows=rows,
             width=self._width,
+            **OPTIONS,
         )
 
 
@@ -152,6 +156,7 @@ class _Agents:
                 first,
                 width=self._width,
                 num_warps=min(8, max(1, self._width // 256)),
+                **OPTIONS,
             )
 
 
@@ -225,6 +230,7 @@ class DeviceBatch:
                 self._offsets,
                 self._rhs,
                 width=1024,
+                **OPTIONS,
             )
             for group in self._groups:
                 group.launch(points, values, subgradients)

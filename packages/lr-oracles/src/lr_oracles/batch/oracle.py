@@ -2,7 +2,8 @@
 
 import itertools
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,9 @@ from ..threads import Threads
 if TYPE_CHECKING:
     from .device import DeviceBatch
 
+# A tensor that is made in inference mode can never take part in training.
+_for_any_mode = torch.inference_mode(False)
+
 
 class Evaluations(NamedTuple):
     """What a batch gives at multipliers of shape (..., size).
@@ -30,6 +34,12 @@ class Evaluations(NamedTuple):
 
     values: Tensor
     subgradients: Tensor
+
+
+@cache
+def has_kernels(device_type: str) -> bool:
+    """Whether Triton's serve there. Torch brings Triton on Linux only."""
+    return device_type == "cuda" and find_spec("triton") is not None
 
 
 def _joined(arrays: Iterable[Floats]) -> Tensor:
@@ -76,27 +86,32 @@ class BatchedOracle:
         return self.offsets[-1]
 
     @cached_property
+    @_for_any_mode
     def signs(self) -> Tensor:
         """By instance: 1 to minimise, −1 to maximise."""
         signs = [oracle.sense.sign for oracle in self.oracles]
         return torch.tensor(signs, dtype=torch.float64)
 
     @cached_property
+    @_for_any_mode
     def lower(self) -> Tensor:
         """By multiplier: its lower bound, or −inf."""
         return _joined(oracle.lower for oracle in self.oracles)
 
     @cached_property
+    @_for_any_mode
     def upper(self) -> Tensor:
         """By multiplier: its upper bound, or inf."""
         return _joined(oracle.upper for oracle in self.oracles)
 
     @cached_property
+    @_for_any_mode
     def scale(self) -> Tensor:
         """By multiplier: the size of a typical change."""
         return _joined(oracle.scale() for oracle in self.oracles)
 
     @cached_property
+    @_for_any_mode
     def owners(self) -> Tensor:
         """By multiplier: its instance."""
         return torch.from_numpy(np.repeat(np.arange(len(self)), np.diff(self.offsets)))
@@ -119,7 +134,7 @@ class BatchedOracle:
             )
         leading = multipliers.shape[:-1]
         points = multipliers.detach().reshape(leading.numel(), self.size).contiguous()
-        if points.device.type == "cuda":
+        if has_kernels(points.device.type):
             with torch.cuda.device(points.device):
                 values, subgradients = self.evaluate_with_triton(points)
         else:
@@ -142,7 +157,7 @@ class BatchedOracle:
         """
         if not (multipliers.requires_grad and torch.is_grad_enabled()):
             return values
-        if multipliers.is_cuda:
+        if has_kernels(multipliers.device.type):
             # A new copy from the CPU would wait for the device.
             owners = self.on_device(multipliers).owners
         else:
@@ -169,9 +184,10 @@ class BatchedOracle:
                 subgradients[:, own] = cpu_subgradients[:, own]
         return Evaluations(values, subgradients)
 
+    @_for_any_mode
     def on_device(self, like: Tensor) -> "DeviceBatch":
         """The instances' data on a tensor's device and in its type. It is sent once."""
-        # Triton comes with torch on Linux only, and CPU tensors don't need it.
+        # CPU tensors don't need Triton.
         from .device import DeviceBatch
 
         key = like.device, like.dtype
