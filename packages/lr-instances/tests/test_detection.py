@@ -56,7 +56,9 @@ def scenarios(seed):
 def dense_links(seed):
     """Knapsack rows throughout, of which three are long."""
     rng = np.random.default_rng(seed)
-    blocks = sparse.block_diag([rng.integers(1, 9, (3, 15)) * 1.0 for _ in range(7)])
+    blocks = sparse.block_diag(
+        [sparse.coo_array(rng.integers(1, 9, (3, 15)) * 1.0) for _ in range(7)]
+    )
     matrix = sparse.vstack([rng.integers(1, 9, (3, 105)), blocks])
     fields = {"row_lower": -np.inf, "row_upper": 30, "lower": 0, "upper": 1}
     return BlockMilp(costs=-1, matrix=matrix, integer=True, dualised=range(3), **fields)

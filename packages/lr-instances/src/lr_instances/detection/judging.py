@@ -121,7 +121,7 @@ class Judge:
         solvers, qualities = _kinds(counts)
         total = float(model.matrix.nnz)
         shared = 0
-        weights = counts.integers / max(model.integer.sum(), 1)
+        weights = counts.integers / max(int(model.integer.sum()), 1)
         if split.shared is not None:
             shared = int(split.shared.sum())
             # Each copy brings a dualised row.

@@ -114,7 +114,8 @@ class RowShapes:
         keys, places = np.unique(classes * stride + self.lengths, return_inverse=True)
         owners, lengths = np.divmod(keys, stride)
         is_new = (np.diff(owners) > 0) | (lengths[1:] > _LEAP * lengths[:-1])
-        return np.append(0, is_new.cumsum())[places]
+        split: Ints = np.append(0, is_new.cumsum())[places]
+        return split
 
 
 def name_stems(names: Sequence[str]) -> tuple[list[str], Ints]:

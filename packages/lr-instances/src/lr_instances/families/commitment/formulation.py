@@ -48,7 +48,7 @@ class _Rows:
         self, rows: Ints, variables: Ints, first: Ints, stop: Ints, factor: float
     ) -> None:
         """Add the variables from `first` to `stop` − 1 periods earlier, by row."""
-        for lag in range(min(stop.max(initial=0), self._periods)):
+        for lag in range(min(int(stop.max(initial=0)), self._periods)):
             has_lag: Bools = (first <= lag) & (lag < stop)
             earlier = variables[has_lag, : self._periods - lag]
             self.add(rows[has_lag, lag:], earlier, factor)
