@@ -35,6 +35,10 @@ KINDS = {
     "gasse": lambda: GasseGnn(8, 2, stochastic=False),
     "nair": lambda: NairGnn(8, 2, stochastic=False),
     "mlp": lambda: RowMlp(8),
+    "thesis as written": lambda: ThesisGnn(**SMALL, as_written=True),
+    "gasse as written": lambda: GasseGnn(8, 2, as_written=True),
+    "nair as written": lambda: NairGnn(8, 2, as_written=True),
+    "mlp as written": lambda: RowMlp(8, as_written=True),
 }
 
 
@@ -178,3 +182,24 @@ def test_core_shares_are_the_chances_over_fitting_subsets():
     assert core_shares(
         torch.ones(4, dtype=int), *by_entry, *by_row, 6
     ).numpy() == pytest.approx(odds @ subsets / odds.sum())
+
+
+def test_the_convolution_as_written_is_the_normalised_adjacency():
+    problem = random_assignment(3, 5)
+    network = ThesisGnn(4, 4, 1, as_written=True).eval()
+    convolution = network.convolutions[0].layer
+    seen = []
+    convolution.register_forward_hook(
+        lambda _, inputs, out: seen.extend([inputs[0], out])
+    )
+    graph = network.graph(problem)
+    network(graph)
+
+    milp = problem.to_milp()
+    assert graph["variable"].x[:, 0].tolist() == milp.costs.tolist()
+    adjacency = sparse.block_array(
+        [[None, milp.matrix.T], [milp.matrix, None]]
+    ).toarray()
+    norms = np.count_nonzero(adjacency, axis=1) ** -0.5
+    mixing = torch.tensor(norms[:, None] * adjacency * norms).float()
+    assert torch.allclose(seen[1], convolution.linear(mixing @ seen[0]), atol=1e-3)

@@ -1,24 +1,20 @@
-"""The Bundle Network of Demelas (2025), chapter 5.
+"""Our Bundle Network, after Demelas (2025), chapter 5.
 
 An LSTM and attention over the cuts take the place of the master problem. `state`
 explains the units and the shapes.
 """
 
 import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.func import functional_call
 
 from lr_instances import InputError
-from lr_oracles.batch import BatchedOracle
 
 from .layers import Dense, Lstm, sparsemax
-from .policy import Policy
 from .state import DIRECT_FEATURES, FEATURES, State, squashed
-from .unrolling import unroll
+from .stepper import Stepper
 
 # The size of what the LSTM tells the network over the coordinates.
 _CONTEXT = 3
@@ -44,7 +40,7 @@ class _Controls(NamedTuple):
     serious_bias: Tensor
 
 
-class BundleNetwork(Policy):
+class BundleNetwork(Stepper[State]):
     """Each step goes from a soft centre, along a mix of the cuts' slopes.
 
     Attention weighs the cuts. A small network over the coordinates then gives each its
@@ -93,7 +89,6 @@ class BundleNetwork(Policy):
         self.adjust = Dense(4, coordinate_width, gain=0.01)
 
     def begin(self, lower: Tensor, upper: Tensor, sizes: Tensor, boxed: bool) -> State:
-        """The state of new searches, whose point is 0. `State` gives the arguments."""
         return State(
             lower,
             upper,
@@ -105,16 +100,6 @@ class BundleNetwork(Policy):
         )
 
     def step(self, state: State, value: Tensor, slope: Tensor) -> Tensor:
-        """Take in the oracle's answer at the state's point, and move that on.
-
-        Args:
-            state: From `begin`. It is updated.
-            value: φ at the point, of shape (population, instances, 1).
-            slope: The subgradient there, in the shape of the point.
-
-        Returns:
-            The next point, within the box.
-        """
         features, errors = state.add_cut(value, slope)
         outputs = self._advance(state, features)
         numbers, context, key, query = torch.split(outputs, self._outputs, -1)
@@ -217,32 +202,6 @@ class BundleNetwork(Policy):
         # A third of a squashed number is within ±1, so the lead can't feed itself.
         inertia = squashed(controls.lead_weight + lead_weight)
         return torch.addcmul(move, inertia, lead, value=1 / 3)
-
-    def forward(
-        self, batch: BatchedOracle, starts: Tensor, steps: int, population: int = 1
-    ) -> tuple[Tensor, Tensor]:
-        """Search on the starts' device. `unroll` gives the arguments and results."""
-        return unroll(self.begin, self.step, batch, starts, steps, population)
-
-    def unrolled_loss(
-        self, batch: BatchedOracle, starts: Tensor, steps: int, discount: float
-    ) -> Tensor:
-        values, units = self.forward(batch, starts, steps)
-        gains = (values - values[0].detach())[:, 0] / units
-        weights = discount ** torch.arange(steps, -1, -1).to(values)
-        return -(weights / weights.sum() @ gains).mean()
-
-    def values(
-        self,
-        batch: BatchedOracle,
-        starts: Tensor,
-        steps: int,
-        variants: Mapping[str, Tensor],
-    ) -> Tensor:
-        population = max((len(variant) for variant in variants.values()), default=1)
-        arguments = batch, starts, steps, population
-        values: Tensor = functional_call(self, dict(variants), arguments)[0]
-        return values
 
 
 def _aggregate(state: State, weights: Tensor, errors: Tensor) -> Tensor:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
 
 from lr_bundle.dual.driver import Driver
-from lr_bundle.dual.loop import State
+from lr_bundle.dual.loop import Method, State
 from lr_bundle.dual.methods.bundle import Bundle, BundleState
 from lr_bundle.dual.stopping import Stop
 from lr_bundle.result import Status
@@ -22,17 +22,23 @@ from lr_oracles.protocols import RAY
 
 from .bundle_network import BundleNetwork
 from .eta_network import EtaNetwork
+from .eta_policy import EtaPolicy
 from .policy import Policy
+from .stepper import Stepper
+from .thesis.baselines import BASELINES, ThesisBaseline
+from .thesis.bundle_network import ThesisBundleNetwork
+from .thesis.eta_network import ThesisEtaNetwork
 
 P = TypeVar("P", bound=Policy)
 _KINDS: dict[str, type[Policy]] = {
-    kind.__name__: kind for kind in (BundleNetwork, EtaNetwork)
+    kind.__name__: kind
+    for kind in (BundleNetwork, EtaNetwork, ThesisBundleNetwork, ThesisEtaNetwork)
 }
 _HANDED_CUTS = 50
 
 
 def load_policy(path: str | PathLike[str]) -> Policy:
-    """A `BundleNetwork` or an `EtaNetwork`, on the CPU and ready to run."""
+    """The network in a model file, on the CPU and ready to run."""
     return read_model(path, _KINDS.__getitem__, "lr-bundlenet")
 
 
@@ -47,9 +53,11 @@ def _of_kind(kind: type[P], name: str) -> P:
             torch.default_generator.manual_seed(0)
             return kind().eval()
     if not isinstance(policy := load_policy(name), kind):
+        is_thesis = isinstance(policy, ThesisBundleNetwork | ThesisEtaNetwork)
         raise InputError(
             f"{name}: holds a {type(policy).__name__}, "
             f"where a {kind.__name__} is needed"
+            + ("; run it by --method thesis:PATH" if is_thesis else "")
         )
     return policy
 
@@ -67,7 +75,7 @@ class LearnedBundle:
         patience: The network has stopped once this many calls gained under `tol`.
     """
 
-    network: BundleNetwork | None = None
+    network: Stepper[Any] | None = None
     handover: bool = True
     patience: int = 25
 
@@ -81,8 +89,11 @@ class _NetworkState(State):
     def __init__(self, method: LearnedBundle, driver: Driver) -> None:
         is_network = getattr(driver.oracle, "family", "") == "network design"
         network = method.network or _shipped("network" if is_network else "assignment")
-        assert isinstance(network, BundleNetwork)
+        assert isinstance(network, Stepper)
+        if not network.is_scaled:
+            driver.forgo_scale()
         self._network = network
+        self._device = next(network.parameters()).device
         self._method = method
         self._driver = driver
         self._first = driver.begin(with_columns=True)
@@ -155,8 +166,9 @@ class _NetworkState(State):
         return not gain > driver.allowance
 
     def _tensor(self, array: Floats) -> torch.Tensor:
-        device = self._network.decode.bias.device
-        return torch.from_numpy(array.astype(np.float32)).view(1, 1, -1).to(device)
+        return (
+            torch.from_numpy(array.astype(np.float32)).view(1, 1, -1).to(self._device)
+        )
 
 
 def with_handover(model: str | None) -> LearnedBundle:
@@ -167,6 +179,29 @@ def with_handover(model: str | None) -> LearnedBundle:
 def alone(model: str | None) -> LearnedBundle:
     """The method `bundlenet-alone[:MODEL]`."""
     return LearnedBundle(with_handover(model).network, handover=False)
+
+
+def as_method(policy: Policy) -> Method:
+    """Any learned network on its own, with nothing to hand over to."""
+    if isinstance(policy, Stepper):
+        return LearnedBundle(policy, handover=False)
+    assert isinstance(policy, EtaPolicy)
+    return policy
+
+
+def thesis(argument: str | None) -> Method:
+    """The method `thesis:BASELINE[:ETA]` or `thesis:MODEL`."""
+    if not argument:
+        raise InputError(
+            f"the method is thesis:{'|'.join(BASELINES)}[:ETA], or thesis:MODEL"
+        )
+    name, _, eta = argument.partition(":")
+    if name not in BASELINES:
+        return as_method(load_policy(argument))
+    try:
+        return ThesisBaseline(name, float(eta or ThesisBaseline.eta))
+    except ValueError:
+        raise InputError(f"η is a positive number, not {eta!r}") from None
 
 
 def eta_rule(model: str | None) -> Policy:

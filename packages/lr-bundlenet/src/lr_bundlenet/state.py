@@ -1,10 +1,7 @@
 """The Bundle Network's memory of a batch of searches.
 
-Tensors have shape (population, instances, …), with multipliers padded to the longest.
-Points are measured from the start, in units of the oracle's scale. Slopes are in units
-of the first subgradient's root mean square. Values are measured from the start's, in
-the units of the mean over the multipliers of slope times point. So nothing depends on
-the objective's scale, or on the problem's size.
+`stepper` gives the shapes and the units. Points are in units of the oracle's scale, so
+nothing depends on the objective's scale, or on the problem's size.
 """
 
 import math
@@ -28,13 +25,10 @@ class State:
     """Slot 0 of the bundle holds the last aggregate cut, and the others the newest.
 
     Args:
-        lower: The points' lower bounds, of shape (population, instances, length).
-        upper: Their upper bounds.
-        sizes: Each instance's number of multipliers, of shape (instances, 1).
+        lower, upper, sizes, boxed: As for `Stepper.begin`.
         slots: The most cuts in the bundle.
         width: The size of the LSTM's state.
         keys: The size of a cut's key.
-        boxed: Whether any bound is finite.
     """
 
     def __init__(

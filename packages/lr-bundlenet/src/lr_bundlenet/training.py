@@ -1,5 +1,6 @@
 """Training a learned method: unrolled at first, then by evolution strategies."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from lr_oracles.batch import BatchedOracle
 from .bundle_network import BundleNetwork
 from .method import load_policy
 from .policy import Policy
+from .stepper import Stepper
 
 # The iterations after which the gap is logged.
 _REPORTED = 10, 25, 50, 100
@@ -26,7 +28,7 @@ _FLOOR = 2e-6
 
 
 class PolicyModule(Learner):
-    """Trains a `BundleNetwork` or an `EtaNetwork`.
+    """Trains a Bundle Network or an η network, ours or the thesis's.
 
     The unrolled gradient is cheap but short-sighted, so later batches estimate the true
     one from trials, by the evolution strategies of Salimans et al. (2017).
@@ -38,26 +40,28 @@ class PolicyModule(Learner):
         policy: The method to train. By default, a new `BundleNetwork`.
         file: In its place, a model file to test or to train further.
         unrolled_batches: How many batches take the unrolled loss, before evolution
-            strategies.
+            strategies. With None, all do.
         unrolled_steps: The iterations that it unrolls.
         discount: What an iteration counts for in that loss, beside the next.
         horizon: The iterations that evolution strategies and validation look at.
         population: The trials for each batch, in opposite pairs.
         noise: The standard deviation of a trial's weights.
-        zero_share: The share of training batches that start from 0.
+        zero_share: The share of training batches that start from 0. If it is 1, so do
+            validation and tests.
         gnn: An lr-gnn model file to start from, in place of the classical start.
         tune_gnn: Whether to train that too, on the unrolled loss. It is saved beside
             the policy.
-        learning_rate: RAdam's peak rate.
+        learning_rate: The peak rate.
+        optimiser: "radam" or "adam".
+        decay_steps: Cut the rate by a tenth after each so many steps. By default it
+            falls along a cosine.
     """
-
-    trains_on_optima = True
 
     def __init__(
         self,
         policy: Policy | None = None,
         file: Path | None = None,
-        unrolled_batches: int = 50,
+        unrolled_batches: int | None = 50,
         unrolled_steps: int = 10,
         discount: float = 0.999,
         horizon: int = 100,
@@ -67,8 +71,10 @@ class PolicyModule(Learner):
         gnn: Path | None = None,
         tune_gnn: bool = False,
         learning_rate: float = 0.02,
+        optimiser: str = "radam",
+        decay_steps: int | None = None,
     ) -> None:
-        super().__init__(learning_rate)
+        super().__init__(learning_rate, optimiser, decay_steps)
         if (policy is not None and file is not None) or (tune_gnn and gnn is None):
             raise InputError(
                 "give a policy or a model file, not both; and tune_gnn needs gnn"
@@ -82,11 +88,15 @@ class PolicyModule(Learner):
             policy = load_policy(file).train()
         self.policy = policy or BundleNetwork()
         self.gnn = load_model(gnn).requires_grad_(tune_gnn) if gnn else None
-        if tune_gnn and not isinstance(self.policy, BundleNetwork):
+        if tune_gnn and not isinstance(self.policy, Stepper):
             raise InputError(
                 "only a BundleNetwork can be trained together with its start"
             )
-        self._unrolled_batches = unrolled_batches
+        # Only evolution strategies need the training problems' optima.
+        self.trains_on_optima = unrolled_batches is not None
+        self._unrolled_batches = (
+            math.inf if unrolled_batches is None else unrolled_batches
+        )
         self._unrolled_steps = unrolled_steps
         self._discount = discount
         self._horizon = horizon
@@ -144,6 +154,9 @@ class PolicyModule(Learner):
         return measures
 
     def _starts(self, batch: Problems, oracle: BatchedOracle) -> Tensor:
+        if self._zero_share >= 1:
+            zeros = torch.zeros_like(oracle.lower)
+            return zeros.clamp(oracle.lower, oracle.upper).to(self.device)
         if self.gnn:
             predicted: Tensor = self.gnn.eval()(batch.graph)[-1]
             return predicted

@@ -3,7 +3,7 @@
 import math
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,11 @@ from lr_instances import InputError, Problem
 from lr_instances.atomic import check_writable
 
 from .model_files import Model, save_model
+
+_OPTIMISERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    "radam": torch.optim.RAdam,
+    "adam": torch.optim.Adam,
+}
 
 
 def is_url(path: object) -> bool:
@@ -42,17 +47,33 @@ class Problems:
 
 
 class Learner(LightningModule, ABC):
-    """Trains with RAdam, whose rate falls along a cosine to a hundredth of its peak.
+    """Trains at a rate that falls along a cosine to a hundredth of its peak.
 
     Args:
         learning_rate: That peak.
+        optimiser: "radam" or "adam".
+        decay_steps: In place of the cosine, the rate falls by a tenth after each so
+            many steps, to no less than 1e-10. The optimiser then has its usual betas.
     """
 
     # Whether training batches need their optima, which cost a solve for each problem.
     trains_on_optima = False
 
-    def __init__(self, learning_rate: float) -> None:
+    def __init__(
+        self,
+        learning_rate: float,
+        optimiser: str = "radam",
+        decay_steps: int | None = None,
+    ) -> None:
         super().__init__()
+        if optimiser not in _OPTIMISERS or (
+            decay_steps is not None and decay_steps < 1
+        ):
+            raise InputError(
+                "the optimiser is radam or adam, and decay_steps is at least 1"
+            )
+        self._optimiser = _OPTIMISERS[optimiser]
+        self._decay_steps = decay_steps
         self._learning_rate = learning_rate
         # Of the problems that this device has measured so far.
         self._count = 0
@@ -118,9 +139,14 @@ class Learner(LightningModule, ABC):
             {"params": part.parameters(), "lr": share * self._learning_rate}
             for part, share in self.parameter_groups()
         ]
-        optimiser = torch.optim.RAdam(groups, betas=(0.9, 0.99), foreach=True)
+        betas = (0.9, 0.999) if self._decay_steps else (0.9, 0.99)
+        optimiser = self._optimiser(groups, betas=betas, foreach=True)
 
         def share_of_peak(step: int) -> float:
+            if self._decay_steps:
+                return max(
+                    0.9 ** (step // self._decay_steps), 1e-10 / self._learning_rate
+                )
             # Asking for the steps starts the loader, which must wait for any
             # checkpoint.
             progress = step and min(step / self.trainer.estimated_stepping_batches, 1)

@@ -53,13 +53,25 @@ def _features(milp: BlockMilp, use_lp: bool) -> tuple[Floats, Floats]:
     )
 
 
-def to_graph(problem: Problem, use_lp: bool = True) -> "HeteroData":
+def _tamed(numbers: Floats, raw: bool) -> torch.Tensor:
+    return float32(numbers if raw else np.arcsinh(numbers))
+
+
+def _box(problem: Problem, duals: Floats, raw: bool) -> dict[str, torch.Tensor]:
+    fields = box_fields(problem, duals)
+    if raw:
+        fields["scale"] = torch.ones_like(fields["scale"])
+    return fields
+
+
+def to_graph(problem: Problem, use_lp: bool = True, raw: bool = False) -> "HeteroData":
     """The bipartite graph of a problem's `to_milp()`, turned into a minimisation.
 
     Args:
         problem: Of any family.
         use_lp: Whether to solve the LP. If not, or if it has no optimum, what would
             come from it is 0.
+        raw: Whether to leave out asinh, and to give every multiplier the `scale` 1.
 
     Returns:
         A `HeteroData`. Features and entries are float32, and have passed through asinh.
@@ -76,25 +88,26 @@ def to_graph(problem: Problem, use_lp: bool = True) -> "HeteroData":
 
     milp = problem.to_milp()
     variables, rows = _features(milp, use_lp)
-    graph = HeteroData(**box_fields(problem, rows[milp.dualised, _DUAL]))
-    graph["variable"].x = float32(np.arcsinh(variables))
-    graph["constraint"].x = float32(np.arcsinh(rows))
+    graph = HeteroData(**_box(problem, rows[milp.dualised, _DUAL], raw))
+    graph["variable"].x = _tamed(variables, raw)
+    graph["constraint"].x = _tamed(rows, raw)
     graph["constraint"].dualised = torch.tensor(milp.dualised)
     entries = milp.matrix.tocoo()
     ends = torch.from_numpy(np.array([entries.col, entries.row], dtype=np.int64))
-    weights = float32(np.arcsinh(entries.data))[:, None]
+    weights = _tamed(entries.data, raw)[:, None]
     for kind, edges in (UPWARDS, ends), (DOWNWARDS, ends.flip(0)):
         graph[kind].edge_index = edges
         graph[kind].edge_attr = weights
     return graph
 
 
-def row_summaries(problem: Problem) -> Graph:
+def row_summaries(problem: Problem, raw: bool = False) -> Graph:
     """What `RowMlp` and the nearest neighbours read, in `row_features`.
 
     Each dualised row has its own features, and the sum of its variables' features
     weighted by their entries. A variable here also has its bounds, and the mean and
-    the standard deviation of its dualised entries and of its other ones.
+    the standard deviation of its dualised entries and of its other ones. `raw` is as
+    for `to_graph`.
     """
     milp = problem.to_milp()
     variables, rows = _features(milp, use_lp=True)
@@ -110,6 +123,6 @@ def row_summaries(problem: Problem) -> Graph:
 
     summaries = np.hstack([rows[milp.dualised], linking @ np.column_stack(columns)])
     return Graph(
-        **box_fields(problem, rows[milp.dualised, _DUAL]),
-        row_features=float32(np.arcsinh(summaries)),
+        **_box(problem, rows[milp.dualised, _DUAL], raw),
+        row_features=_tamed(summaries, raw),
     )

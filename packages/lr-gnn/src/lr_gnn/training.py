@@ -24,7 +24,10 @@ class BoundModule(Learner):
         network: The network to train. By default, a new `Corrector`.
         file: In its place, a model file to test or to train further. For a class of
             your own, `network` must name that class too.
-        learning_rate: RAdam's peak rate.
+        learning_rate: The peak rate.
+        optimiser: "radam" or "adam".
+        decay_steps: Cut the rate by a tenth after each so many steps. By default it
+            falls along a cosine.
     """
 
     def __init__(
@@ -32,8 +35,10 @@ class BoundModule(Learner):
         network: Network | None = None,
         file: Path | None = None,
         learning_rate: float = 1.5e-3,
+        optimiser: str = "radam",
+        decay_steps: int | None = None,
     ) -> None:
-        super().__init__(learning_rate)
+        super().__init__(learning_rate, optimiser, decay_steps)
         if file:
             network = load_model(file, type(network) if network else None).train()
         self.network = network or Corrector()

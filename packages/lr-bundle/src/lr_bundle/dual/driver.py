@@ -166,6 +166,11 @@ class Driver:
     def seconds(self) -> float:
         return time.perf_counter() - self.began
 
+    def forgo_scale(self) -> None:
+        """Give every multiplier the unit 1. A method may ask this before it begins."""
+        self.scale = np.ones_like(self.scale)
+        self._needs_scale = False
+
     def value_after(self, calls: int) -> float:
         """The best value after that many calls."""
         return self._log[calls - 1][1]

@@ -95,6 +95,8 @@ class EtaStrategy:
         span: η stays within this factor of the first η, either way.
         earned: A serious step raises η only if it gained at least this share of what
             the model predicted.
+        eta_star: A fixed η* for the long-term level, in the units of `initial`. By
+            default it is 100 times the η of the last serious step.
     """
 
     long_term: LongTerm = LongTerm.SOFT
@@ -107,6 +109,7 @@ class EtaStrategy:
     threshold: float = 0.01
     span: float = 1e24
     earned: float = 0.0
+    eta_star: float | None = None
 
     def __post_init__(self) -> None:
         for name, levels in ("long_term", LongTerm), ("short_term", ShortTerm):
@@ -115,6 +118,8 @@ class EtaStrategy:
                 raise InputError(f"{name} is one of {', '.join(levels)}, not {level!r}")
         if not 0 < self.initial < math.inf:
             raise InputError(f"η must be positive and finite, not {self.initial}")
+        if self.eta_star is not None and not 0 < self.eta_star < math.inf:
+            raise InputError(f"η* must be positive and finite, not {self.eta_star}")
         are_factors_valid = 0 < self.decrease <= 1 <= self.increase
         if not (are_factors_valid and 0 <= self.threshold < 1 <= self.span):
             raise InputError(
@@ -136,6 +141,8 @@ class EtaStrategy:
             nonlocal streak
             if self.long_term == LongTerm.CONSTANT:
                 return first
+            if self.eta_star is not None:
+                step = step._replace(eta_star=self.eta_star * eta)
             streak = max(streak, 0) + 1 if step.serious else min(streak, 0) - 1
             factor = self._factor(step, streak)
             if factor != 1:

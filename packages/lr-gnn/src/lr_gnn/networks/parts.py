@@ -55,7 +55,7 @@ class Network(Model, ABC):
 
     @staticmethod
     def multipliers(
-        graph: Any, deviations: Tensor, base: Tensor | None = None
+        graph: Any, deviations: Tensor, base: Tensor | None = None, beta: float = 5
     ) -> Tensor:
         """base + deviations in the oracle's units, kept within the box by softplus.
 
@@ -63,6 +63,7 @@ class Network(Model, ABC):
             graph: The input.
             deviations: Of shape (multipliers,) or (rows, multipliers).
             base: By default the graph's `start`.
+            beta: The sharpness of the softplus.
         """
         point = graph.start if base is None else base
         point = point + graph.scale * (
@@ -72,7 +73,9 @@ class Network(Model, ABC):
             # An infinite bound would put NaN in the gradient, even where it isn't
             # chosen.
             edge = torch.where(bound.isfinite(), bound, 0.0)
-            depth = functional.softplus(inward * (point - edge) / graph.scale, beta=5)
+            depth = functional.softplus(
+                inward * (point - edge) / graph.scale, beta=beta
+            )
             inside = edge + inward * graph.scale * depth
             point = torch.where(bound.isfinite(), inside, point)
         boxed: Tensor = point.clamp(graph.lower, graph.upper)

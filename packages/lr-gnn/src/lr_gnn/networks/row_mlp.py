@@ -17,17 +17,19 @@ class RowMlp(Network):
 
     Args:
         hidden: The MLP's hidden size.
+        as_written: Whether features and deviations are in the problem's own units.
     """
 
-    def __init__(self, hidden: int = 250) -> None:
-        super().__init__(hidden=hidden)
+    def __init__(self, hidden: int = 250, as_written: bool = False) -> None:
+        super().__init__(hidden=hidden, as_written=as_written)
         self.decode = nn.Sequential(
             mlp(ROW_SUMMARY, hidden, hidden), nn.ReLU(), nn.Linear(hidden, 1)
         )
 
     def graph(self, problem: Problem) -> Graph:
-        return row_summaries(problem)
+        return row_summaries(problem, raw=self.settings["as_written"])
 
     def forward(self, graph: Graph) -> Tensor:
         """Multipliers, of shape (1, multipliers)."""
-        return self.multipliers(graph, self.decode(graph.row_features).T)
+        beta = 1 if self.settings["as_written"] else 5
+        return self.multipliers(graph, self.decode(graph.row_features).T, beta=beta)

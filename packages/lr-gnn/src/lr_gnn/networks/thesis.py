@@ -33,7 +33,8 @@ class _Probabilistic(Network):
         """The rows' states, of shape (rows, width)."""
 
     def graph(self, problem: Problem) -> HeteroData:
-        return to_graph(problem, self.settings.get("use_lp", True))
+        use_lp = self.settings.get("use_lp", True)
+        return to_graph(problem, use_lp, raw=self.settings["as_written"])
 
     def bytes_per_entry(self) -> int:
         return int(24 * self.settings["width"] + 8 * self.settings.get("hidden", 0))
@@ -44,7 +45,8 @@ class _Probabilistic(Network):
         if self.settings["stochastic"]:
             latents = self._sample(latents)
         base = graph.start * self.settings.get("add_duals", True)
-        return self.multipliers(graph, self.decode(latents)[..., 0], base)
+        beta = 1 if self.settings["as_written"] else 5
+        return self.multipliers(graph, self.decode(latents)[..., 0], base, beta)
 
     def _sample(self, states: Tensor) -> Tensor:
         half = self.settings["width"] // 2
@@ -79,11 +81,30 @@ def _as_one_kind(graph: HeteroData) -> tuple[Tensor, tuple[Tensor, Tensor, Tenso
     return features, (*ends, graph[UPWARDS].edge_attr.repeat(2, 1))
 
 
-def _heard(states: Tensor, sources: Tensor, targets: Tensor, weights: Tensor) -> Tensor:
-    """By node, the mean over its neighbours of weight·state."""
+def _heard(
+    states: Tensor, sources: Tensor, targets: Tensor, weights: Tensor, how: str
+) -> Tensor:
+    """By node, the "mean" or the "sum" over its neighbours of weight·state."""
     messages = weights * states.index_select(0, sources)
-    means: Tensor = scatter(messages, targets, 0, len(states), "mean")
-    return means
+    heard: Tensor = scatter(messages, targets, 0, len(states), how)
+    return heard
+
+
+class _SymmetricConvolution(nn.Module):
+    """D^−½ A D^−½ · states · W, where A holds the entries and D counts neighbours."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(width, width)
+
+    def forward(
+        self, states: Tensor, sources: Tensor, targets: Tensor, weights: Tensor
+    ) -> Tensor:
+        degrees = scatter(torch.ones_like(weights), targets, 0, len(states), "sum")
+        norms = degrees.clamp(min=1).rsqrt()
+        mixed = _heard(norms * states, sources, targets, weights, "sum")
+        result: Tensor = self.linear(norms * mixed)
+        return result
 
 
 class _Convolution(nn.Module):
@@ -94,8 +115,11 @@ class _Convolution(nn.Module):
         self.own = nn.Linear(width, width, bias=False)
         self.heard = nn.Linear(width, width)
 
-    def forward(self, states: Tensor, *edges: Tensor) -> Tensor:
-        result: Tensor = self.own(states) + self.heard(_heard(states, *edges))
+    def forward(
+        self, states: Tensor, sources: Tensor, targets: Tensor, weights: Tensor
+    ) -> Tensor:
+        means = _heard(states, sources, targets, weights, "mean")
+        result: Tensor = self.own(states) + self.heard(means)
         return result
 
 
@@ -114,6 +138,9 @@ class ThesisGnn(_Probabilistic):
         add_duals: Whether the deviation is added to the LP's duals. False is −sum.
         use_lp: Whether the LP is solved at all. False is −cr.
         stochastic: Whether the latent is sampled. False is −sample.
+        as_written: Whether features and deviations are in the problem's own units, and
+            the convolution is the thesis's. Otherwise it averages over the neighbours,
+            with weights apart from a node's own.
     """
 
     def __init__(
@@ -126,6 +153,7 @@ class ThesisGnn(_Probabilistic):
         add_duals: bool = True,
         use_lp: bool = True,
         stochastic: bool = True,
+        as_written: bool = False,
     ) -> None:
         super().__init__(
             width=width,
@@ -136,10 +164,12 @@ class ThesisGnn(_Probabilistic):
             add_duals=add_duals,
             use_lp=use_lp,
             stochastic=stochastic,
+            as_written=as_written,
         )
+        convolution = _SymmetricConvolution if as_written else _Convolution
         self.embed = mlp(2 * FEATURES, width, width)
         self.convolutions = nn.ModuleList(
-            Residual(width, _Convolution(width), dropout) for _ in range(depth)
+            Residual(width, convolution(width), dropout) for _ in range(depth)
         )
         self.mlps = nn.ModuleList(
             Residual(width, mlp(width, hidden, width), dropout) for _ in range(depth)
@@ -154,6 +184,10 @@ class ThesisGnn(_Probabilistic):
         return states[len(graph["variable"].x) :]
 
 
+def _pooling(as_written: bool) -> str:
+    return "sum" if as_written else "mean"
+
+
 class NairGnn(_Probabilistic):
     """The encoder of Nair et al. (2020). The arguments are as for `ThesisGnn`.
 
@@ -162,10 +196,19 @@ class NairGnn(_Probabilistic):
     """
 
     def __init__(
-        self, width: int = 64, depth: int = 5, samples: int = 5, stochastic: bool = True
+        self,
+        width: int = 64,
+        depth: int = 5,
+        samples: int = 5,
+        stochastic: bool = True,
+        as_written: bool = False,
     ) -> None:
         super().__init__(
-            width=width, depth=depth, samples=samples, stochastic=stochastic
+            width=width,
+            depth=depth,
+            samples=samples,
+            stochastic=stochastic,
+            as_written=as_written,
         )
         inputs = [2 * FEATURES + layer * width for layer in range(depth + 1)]
         self.mlps = nn.ModuleList(mlp(size, width, width) for size in inputs[:-1])
@@ -175,22 +218,24 @@ class NairGnn(_Probabilistic):
 
     def encode(self, graph: HeteroData) -> Tensor:
         states, edges = _as_one_kind(graph)
+        how = _pooling(self.settings["as_written"])
         for perceptron, norm in zip(self.mlps, self.norms, strict=True):
             own = perceptron(states)
-            states = torch.cat([states, norm(own + _heard(own, *edges))], 1)
+            states = torch.cat([states, norm(own + _heard(own, *edges, how))], 1)
         summaries: Tensor = self.summarise(states[len(graph["variable"].x) :])
         return summaries
 
 
 class _HalfConvolution(nn.Module):
-    """target ← update(target, the mean of message(target, source, entry))."""
+    """target ← update(target, the pooled message(target, source, entry))."""
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, how: str) -> None:
         super().__init__()
+        self._how = how
         self.of_target = nn.Linear(width, width)
         self.of_source = nn.Linear(width, width, bias=False)
         self.of_entry = nn.Linear(1, width, bias=False)
-        # The message's last layer is linear, so it can follow the mean.
+        # The message's last layer is linear, so it can follow the pooling.
         self.message = nn.Linear(width, width)
         self.update = mlp(2 * width, width, width)
 
@@ -199,7 +244,7 @@ class _HalfConvolution(nn.Module):
         hidden = self.of_source(sources).index_select(0, starts)
         hidden = hidden + self.of_target(targets).index_select(0, ends)
         hidden = (hidden + self.of_entry(edges.edge_attr)).relu()
-        heard = self.message(scatter(hidden, ends, 0, len(targets), "mean"))
+        heard = self.message(scatter(hidden, ends, 0, len(targets), self._how))
         updated: Tensor = self.update(torch.cat([targets, heard], 1))
         return updated
 
@@ -208,19 +253,32 @@ class GasseGnn(_Probabilistic):
     """The encoder of Gasse et al. (2019). The arguments are as for `ThesisGnn`.
 
     A layer passes messages from the rows to the variables and back, with neither
-    residual connections nor normalisation. Means stand in for its pre-normalised sums.
+    residual connections nor normalisation. It averages the messages, or `as_written`
+    adds them up.
     """
 
     def __init__(
-        self, width: int = 64, depth: int = 5, samples: int = 5, stochastic: bool = True
+        self,
+        width: int = 64,
+        depth: int = 5,
+        samples: int = 5,
+        stochastic: bool = True,
+        as_written: bool = False,
     ) -> None:
         super().__init__(
-            width=width, depth=depth, samples=samples, stochastic=stochastic
+            width=width,
+            depth=depth,
+            samples=samples,
+            stochastic=stochastic,
+            as_written=as_written,
         )
         self.embed_variables = mlp(FEATURES, width, width)
         self.embed_rows = mlp(FEATURES, width, width)
-        self.downwards = nn.ModuleList(_HalfConvolution(width) for _ in range(depth))
-        self.upwards = nn.ModuleList(_HalfConvolution(width) for _ in range(depth))
+        how = _pooling(as_written)
+        self.downwards = nn.ModuleList(
+            _HalfConvolution(width, how) for _ in range(depth)
+        )
+        self.upwards = nn.ModuleList(_HalfConvolution(width, how) for _ in range(depth))
         self._add_decoder()
 
     def encode(self, graph: HeteroData) -> Tensor:

@@ -35,12 +35,16 @@ class StepMethod:
 
 @dataclass(frozen=True)
 class Subgradient(StepMethod):
-    """Projected steps of one length, halved after `patience` steps without a gain."""
+    """Projected steps of one length, halved after `patience` steps without a gain.
+
+    If not `normalised`, the length also varies with the subgradient's.
+    """
 
     patience: int = 20
+    normalised: bool = True
 
     def start(self, driver: Driver) -> State:
-        return _SubgradientWalk(driver, self.eta, self.patience)
+        return _SubgradientWalk(driver, self)
 
 
 @dataclass(frozen=True)
@@ -150,9 +154,16 @@ class _Walk(State):
 
 
 class _SubgradientWalk(_Walk):
+    def __init__(self, driver: Driver, method: Subgradient) -> None:
+        super().__init__(driver, method.eta, method.patience)
+        self._first_steepness = None if method.normalised else self.direction()[1]
+
     def step(self) -> None:
-        direction, _ = self.direction()
-        if self.has_lost_patience(self.go(self.point, self.length * direction)):
+        direction, steepness = self.direction()
+        length = self.length
+        if self._first_steepness:
+            length *= steepness / self._first_steepness
+        if self.has_lost_patience(self.go(self.point, length * direction)):
             self.length /= 2
 
 
