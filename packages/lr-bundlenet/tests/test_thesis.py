@@ -163,7 +163,7 @@ def test_only_training_samples(sampling):
     assert repeats()
 
 
-@pytest.mark.parametrize("text", [None, "soft:x", "adam:-1", "no-such-file"])
+@pytest.mark.parametrize("text", ["soft:x", "adam:-1", "no-such-file"])
 def test_a_bad_name_is_refused(text):
     with pytest.raises((InputError, FileNotFoundError)):
         thesis(text)

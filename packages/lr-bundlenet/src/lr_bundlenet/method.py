@@ -190,11 +190,8 @@ def as_method(policy: Policy) -> Method:
 
 
 def thesis(argument: str | None) -> Method:
-    """The method `thesis:BASELINE[:ETA]` or `thesis:MODEL`."""
-    if not argument:
-        raise InputError(
-            f"the method is thesis:{'|'.join(BASELINES)}[:ETA], or thesis:MODEL"
-        )
+    """The method `thesis[:BASELINE[:ETA]]` or `thesis:MODEL`."""
+    argument = argument or "constant"
     name, _, eta = argument.partition(":")
     if name not in BASELINES:
         return as_method(load_policy(argument))
