@@ -77,7 +77,7 @@ def draw_prices(multipliers: Floats, axes: Any) -> None:
 def _draw_dispatch(day: UnitCommitment, values: Floats, axes: Any) -> None:
     """The units are stacked, the cheapest lowest, under the renewables."""
     x = day.layout.tables(values)
-    outputs = x.on * day.power_output_minimum[:, None] + x.above
+    outputs = day.thermal_output(values)
     running = np.flatnonzero(outputs.any(axis=1))
     costs = day.piecewise_production[running, -1, 1] / day.power_output_maximum[running]
     order = np.argsort(costs)

@@ -184,16 +184,8 @@ class ThesisGnn(_Probabilistic):
         return states[len(graph["variable"].x) :]
 
 
-def _pooling(as_written: bool) -> str:
-    return "sum" if as_written else "mean"
-
-
-class NairGnn(_Probabilistic):
-    """The encoder of Nair et al. (2020). The arguments are as for `ThesisGnn`.
-
-    A layer applies an MLP, adds each node's neighbours to it, and normalises. It reads
-    the outputs of all the layers before it, side by side.
-    """
+class _Rival(_Probabilistic):
+    """Another paper's encoder, under the thesis's features and decoder."""
 
     def __init__(
         self,
@@ -210,18 +202,35 @@ class NairGnn(_Probabilistic):
             stochastic=stochastic,
             as_written=as_written,
         )
+        self._pooling = "sum" if as_written else "mean"
+        self._add_encoder(width, depth)
+        self._add_decoder()
+
+    @abstractmethod
+    def _add_encoder(self, width: int, depth: int) -> None:
+        """Make the layers that `encode` uses."""
+
+
+class NairGnn(_Rival):
+    """The encoder of Nair et al. (2020). The arguments are as for `ThesisGnn`.
+
+    A layer applies an MLP, adds each node's neighbours to it, and normalises. It reads
+    the outputs of all the layers before it, side by side.
+    """
+
+    def _add_encoder(self, width: int, depth: int) -> None:
         inputs = [2 * FEATURES + layer * width for layer in range(depth + 1)]
         self.mlps = nn.ModuleList(mlp(size, width, width) for size in inputs[:-1])
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth))
         self.summarise = nn.Linear(inputs[-1], width)
-        self._add_decoder()
 
     def encode(self, graph: HeteroData) -> Tensor:
         states, edges = _as_one_kind(graph)
-        how = _pooling(self.settings["as_written"])
         for perceptron, norm in zip(self.mlps, self.norms, strict=True):
             own = perceptron(states)
-            states = torch.cat([states, norm(own + _heard(own, *edges, how))], 1)
+            states = torch.cat(
+                [states, norm(own + _heard(own, *edges, self._pooling))], 1
+            )
         summaries: Tensor = self.summarise(states[len(graph["variable"].x) :])
         return summaries
 
@@ -249,7 +258,7 @@ class _HalfConvolution(nn.Module):
         return updated
 
 
-class GasseGnn(_Probabilistic):
+class GasseGnn(_Rival):
     """The encoder of Gasse et al. (2019). The arguments are as for `ThesisGnn`.
 
     A layer passes messages from the rows to the variables and back, with neither
@@ -257,29 +266,15 @@ class GasseGnn(_Probabilistic):
     adds them up.
     """
 
-    def __init__(
-        self,
-        width: int = 64,
-        depth: int = 5,
-        samples: int = 5,
-        stochastic: bool = True,
-        as_written: bool = False,
-    ) -> None:
-        super().__init__(
-            width=width,
-            depth=depth,
-            samples=samples,
-            stochastic=stochastic,
-            as_written=as_written,
-        )
+    def _add_encoder(self, width: int, depth: int) -> None:
         self.embed_variables = mlp(FEATURES, width, width)
         self.embed_rows = mlp(FEATURES, width, width)
-        how = _pooling(as_written)
         self.downwards = nn.ModuleList(
-            _HalfConvolution(width, how) for _ in range(depth)
+            _HalfConvolution(width, self._pooling) for _ in range(depth)
         )
-        self.upwards = nn.ModuleList(_HalfConvolution(width, how) for _ in range(depth))
-        self._add_decoder()
+        self.upwards = nn.ModuleList(
+            _HalfConvolution(width, self._pooling) for _ in range(depth)
+        )
 
     def encode(self, graph: HeteroData) -> Tensor:
         variables = self.embed_variables(graph["variable"].x)

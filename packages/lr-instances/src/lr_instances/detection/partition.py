@@ -34,6 +34,8 @@ def partition_splits(model: Model) -> Iterator[Split]:
     library, partitioner = _partitioner()
     rows = np.split(matrix.indices, matrix.indptr[1:-1])
     nets = [row.tolist() for row in rows if row.size > 1]
+    edges, lengths = row_edges(matrix)
+    owners = np.arange(model.rows).repeat(lengths)
     spread = np.linspace(0, len(counts) - 1, min(tries, len(counts)) + 2)[1:-1]
     for count in (
         counts if tries >= len(counts) else np.take(counts, spread.astype(int))
@@ -46,8 +48,6 @@ def partition_splits(model: Model) -> Iterator[Split]:
         library.set_seed(0)
         graph = partitioner.create_hypergraph(context, model.variables, len(nets), nets)
         parts = np.array(graph.partition(context).get_partition())
-        edges, lengths = row_edges(matrix)
-        owners = np.arange(model.rows).repeat(lengths)
         is_cut = parts[edges[0]] != parts[edges[1]]
         kept = np.bincount(owners[is_cut], minlength=model.rows) == 0
         yield Split(components(edges[:, kept[owners]], model.variables), kept)

@@ -58,11 +58,12 @@ def parse(text: str) -> UnitCommitment:
                 columns[key].append(_table(fields, key))
     for name, renewable in renewables.items():
         with naming(f"renewable {name!r}"):
+            fields = _fields(renewable)
             for key in _OUTPUTS:
                 column = columns.setdefault(
                     key.replace("power_output", "renewable"), []
                 )
-                column.append(_series(_fields(renewable), key, periods))
+                column.append(_series(fields, key, periods))
     for key in ("demand", "reserves") if "reserves" in day else ("demand",):
         columns[key] = _series(day, key, periods)
     return UnitCommitment(

@@ -29,8 +29,7 @@ class Schedule(NamedTuple):
     def of(cls, day: UnitCommitment, values: Floats) -> "Schedule":
         """From a solution over the variables of `to_milp()`."""
         x = day.layout.tables(values)
-        thermal = x.on * day.power_output_minimum[:, None] + x.above
-        output = np.vstack([thermal, x.renewable])
+        output = np.vstack([day.thermal_output(values), x.renewable])
         costs = np.zeros(output.shape)
         terms = (day.variable_costs() * values).reshape(-1, day.periods)
         np.add.at(costs, day.layout.row_owners(), terms)

@@ -304,6 +304,11 @@ class Day:
         high.category[:] = is_coldest[:, None] | ~has_cooled | (period + 1 >= ends)
         return lower, upper
 
+    def thermal_output(self, values: Floats) -> Floats:
+        """By unit and period, its output with the minimum, in a solution."""
+        x = self.layout.tables(values)
+        return np.asarray(x.on * self.power_output_minimum[:, None] + x.above)
+
     def variable_costs(self) -> Floats:
         """The costs of `to_milp()`."""
         layout = self.layout
